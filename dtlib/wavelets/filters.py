@@ -36,17 +36,54 @@ def extended_axis(size: int, side: int) -> np.ndarray:
 
 
 @kernel(forceinline=True, _nrt=False)
-def _tree(
-    source: np.ndarray, at: int, reads: np.ndarray, first: int, step: int, bank: tuple
-) -> tuple:
-    """The lowpass and highpass of samples first, first + step, ..."""
+def _six(source: np.ndarray, at: int, reads: np.ndarray, first: int, step: int) -> tuple:
+    """Samples first, first + step, and so on. A tuple stays in registers."""
+    return (
+        load(source, at + reads[first]),
+        load(source, at + reads[first + step]),
+        load(source, at + reads[first + 2 * step]),
+        load(source, at + reads[first + 3 * step]),
+        load(source, at + reads[first + 4 * step]),
+        load(source, at + reads[first + 5 * step]),
+    )
+
+
+@kernel(forceinline=True, _nrt=False)
+def _weigh(bank: tuple, samples: tuple) -> tuple:
+    """The lowpass and the highpass of as many of the bank's taps as there are samples."""
     low = high = fill(-0.0)  # unlike +0, this folds away
-    for tap, (low_weight, high_weight) in enumerate(bank):
-        samples = load(source, at + reads[first + step * tap])
+    for tap, sample in enumerate(samples):
+        low_weight, high_weight = bank[tap]
         if low_weight:
-            low = low + fill(low_weight) * samples
-        high = high + fill(high_weight) * samples
+            low = low + fill(low_weight) * sample
+        high = high + fill(high_weight) * sample
     return low, high
+
+
+@kernel(forceinline=True, _nrt=False)
+def _first_level(
+    source: np.ndarray, at: int, reads: np.ndarray, target: np.ndarray, to: int, length: int
+) -> None:
+    """The second tree is the first, one sample later. So one window slides along."""
+    a, b, c, d, e, f = _six(source, at, reads, 0, 1)
+    for run in range(4):
+        g = load(source, at + reads[run + 6])
+        low, high = _weigh(NEAR_SYMMETRIC, (a + g, b + f, c + e, d))  # mirrored taps are equal
+        store(target, to + run * length, low, LANES)
+        store(target, to + (4 + run) * length, high, LANES)
+        a, b, c, d, e, f = b, c, d, e, f, g
+
+
+@kernel(forceinline=True, _nrt=False)
+def _later_level(
+    source: np.ndarray, at: int, reads: np.ndarray, target: np.ndarray, to: int, length: int,
+    tree: int, bank: tuple,
+) -> None:  # fmt: skip
+    """One tree. The two take alternate samples, and swap places in the highpass."""
+    samples = _six(source, at, reads, tree, 2) + _six(source, at, reads, tree + 12, 2)
+    for i, (low, high) in enumerate((_weigh(bank, samples[:10]), _weigh(bank, samples[2:]))):
+        store(target, to + (2 * i + tree) * length, low, LANES)
+        store(target, to + (2 * i + 5 - tree) * length, high, LANES)
 
 
 @kernel(_nrt=False)
@@ -55,18 +92,12 @@ def split_axis(
 ) -> None:
     """Filter one axis of `length` cells, whose i-th samples start at `source[at + reads[i]]`.
 
-    Writes eight runs from `target[to]`, in the order (low, high) → coefficient → tree.
+    Writes eight runs from `target[to]`, in the order (low, high) → coefficient → tree. Each result
+    is stored as soon as it is known: AVX2 has too few registers to hold all eight.
     """
     for lane in range(0, length, LANES):
-        if len(reads) == WINDOWS[0]:  # the second tree is the first, one sample later
-            low0, high0 = _tree(source, at + lane, reads, 0, 1, NEAR_SYMMETRIC)
-            low1, high1 = _tree(source, at + lane, reads, 1, 1, NEAR_SYMMETRIC)
-            low2, high2 = _tree(source, at + lane, reads, 2, 1, NEAR_SYMMETRIC)
-            low3, high3 = _tree(source, at + lane, reads, 3, 1, NEAR_SYMMETRIC)
-        else:  # the trees take alternate samples, and swap places in the highpass
-            low0, high1 = _tree(source, at + lane, reads, 0, 2, QSHIFT_EVEN)
-            low1, high0 = _tree(source, at + lane, reads, 1, 2, QSHIFT_ODD)
-            low2, high3 = _tree(source, at + lane, reads, 4, 2, QSHIFT_EVEN)
-            low3, high2 = _tree(source, at + lane, reads, 5, 2, QSHIFT_ODD)
-        for run, values in enumerate((low0, low1, low2, low3, high0, high1, high2, high3)):
-            store(target, to + run * length + lane, values, LANES)
+        if len(reads) == WINDOWS[0]:
+            _first_level(source, at + lane, reads, target, to + lane, length)
+        else:
+            _later_level(source, at + lane, reads, target, to + lane, length, 0, QSHIFT_EVEN)
+            _later_level(source, at + lane, reads, target, to + lane, length, 1, QSHIFT_ODD)

@@ -1,7 +1,7 @@
-"""Sixteen float32 values that numba treats as one number.
+"""A vector of float32 values that numba treats as one number.
 
-The transform's rows are too short for LLVM to vectorise well by itself. It maps this type to
-whatever registers the processor has: one of AVX-512, two of AVX2 or four of NEON.
+The transform's rows are too short for LLVM to vectorise well by itself. This type fills one
+register of AVX-512 or AVX2, or two of NEON.
 """
 
 import operator
@@ -11,12 +11,15 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
-from dtlib.core.vectors import by_value, intrinsic, repeat, window
+from dtlib.core.vectors import by_value, check_bounds, intrinsic, repeat, window
 
-LANES = 16
-_VECTOR, _INT = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+# The processor that numba compiles for, by which it also files its cache.
+_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+LANES = 16 if "+avx512f" in _FEATURES else 8
+_VECTOR, _INT, _WIDTH = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32), cgutils.intp_t(LANES)
 
 
 class _Lanes(types.Type):
@@ -61,6 +64,35 @@ def store(typing: Any, array: Any, start: Any, values: Any, count: Any) -> Any:
         _call(builder, name, ir.VoidType(), args[2], pointer, _INT(4), mask)
 
     return types.none(array, types.intp, _lanes, types.intp), build
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array.flat[index]` into the cache. An index out of bounds does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        pointer = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        read, second_level, not_code = _INT(0), _INT(2), _INT(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, read, second_level, not_code)
+
+    return types.none(array, types.intp), build
+
+
+@intrinsic
+def permute(typing: Any, values: Any, order: Any, start: Any, first: Any) -> Any:
+    """`values[order[start : start + LANES] - first]`, for int32 `order`, in one instruction."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places = builder.load(window(context, builder, order, args[1], args[2], LANES), align=1)
+        places, result = builder.sub(places, repeat(builder, args[3], LANES)), _VECTOR(None)
+        for lane in map(_INT, range(LANES)):
+            place = builder.extract_element(places, lane)
+            check_bounds(context, builder, builder.sext(place, cgutils.intp_t), _WIDTH)
+            result = builder.insert_element(result, builder.extract_element(args[0], place), lane)
+        return result
+
+    return _lanes(_lanes, order, types.intp, types.int32), build
 
 
 @intrinsic

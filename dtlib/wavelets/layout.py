@@ -8,10 +8,11 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from dtlib.wavelets.filters import HALO, SIDES, extended_axis
 from dtlib.wavelets.lanes import LANES
-from dtlib.wavelets.tile import ROWS
+from dtlib.wavelets.tile import TILE
 
 Shape = tuple[int, ...]
 
@@ -21,7 +22,6 @@ class Stage(NamedTuple):
 
     subbands: Shape
     lowpass: Shape
-    side: int
     tiles: tuple[tuple, ...]  # each has the `samples` and the `corner` of `transform_tile`
 
 
@@ -49,24 +49,23 @@ def layout(clip: Shape, levels: int, piece: int, pieces: int, unit: int) -> tupl
         if level:
             first, last = min(first, owned[level - 1].start), max(last, owned[level - 1].stop)
         ts, ys = ts - 4 * first, ys * source[2]
+        down = {cells.start: _rows(_under(ys, cells, side), side) for cells in _strips(y)}
+        across = {cells.start: _columns(_under(xs, cells, side)) for cells in _strips(x)}
         tiles = [
-            (
-                (ts, _under(ys, rows, side), _under(xs, columns, side)),
-                (slabs.start - own.start, rows.start, columns.start),
-            )
-            for rows, columns in product(_strips(y, ROWS), _strips(x, LANES))
+            ((ts, down[top], *across[left]), (slabs.start - own.start, top, left))
+            for top, left in product(down, across)
         ]
         subbands = min(t, 2 * own.stop) - 2 * own.start, y, x
         lowpass = 4 * len(slabs) if level + 1 < levels else 0, 2 * y, 2 * x
-        stages.append(Stage(subbands, lowpass, side, tuple(tiles)))
+        stages.append(Stage(subbands, lowpass, tuple(tiles)))
         slabs = range(first, last)
     return slice(4 * slabs.start, 4 * slabs.stop), tuple(stages[::-1])
 
 
-def _strips(coefficients: int, most: int) -> list[range]:
-    """An axis's cells, in as few equal strips of up to `most` as can be."""
+def _strips(coefficients: int) -> list[range]:
+    """An axis's cells, in as few equal strips of up to `TILE` as can be."""
     cells = (coefficients + 1) // 2
-    return _cut(cells, -(-cells // most))
+    return _cut(cells, -(-cells // TILE))
 
 
 def _cut(count: int, parts: int, unit: int = 1) -> list[range]:
@@ -78,3 +77,17 @@ def _cut(count: int, parts: int, unit: int = 1) -> list[range]:
 def _under(axis: np.ndarray, cells: range, side: int) -> np.ndarray:
     """The samples that the filters of these cells read."""
     return axis[cells.start * side : (cells.stop + HALO) * side]
+
+
+def _rows(ys: np.ndarray, side: int) -> np.ndarray:
+    """Where a tile's rows start in a frame, as (place within a cell, cell)."""
+    return ys.reshape(-1, side).T.copy()
+
+
+def _columns(xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A tile's columns, and from each on, where one load finds a vector's worth of them.
+
+    Neighbours are at most one column apart, so such a load exists unless the frame is too narrow.
+    """
+    xs, last = xs.astype(np.int32), int(xs.max()) + 1 - LANES
+    return xs, xs[:0] if last < 0 else sliding_window_view(xs, LANES).min(axis=1).clip(max=last)

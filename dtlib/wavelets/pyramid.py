@@ -29,10 +29,10 @@ _workspace = _Workspace()
 
 
 def _run_tile(
-    frames: np.ndarray, centre: np.float32, side: int, keep: int,
+    frames: np.ndarray, floats: bool, centre: np.float32, keep: int,
     out: np.ndarray, lowpass: np.ndarray, tile: tuple,
 ) -> None:  # fmt: skip
-    transform_tile(frames, centre, tile[0], side, tile[1], keep, out, lowpass, _workspace.scratch)
+    transform_tile(frames, floats, centre, *tile, keep, out, lowpass, _workspace.scratch)
 
 
 class Pyramid:
@@ -69,15 +69,22 @@ class Pyramid:
         """
         stretch, stages = layout(self.clip.shape, self.levels, piece, pieces, unit)
         volume, results = self._frames(stretch), []
-        for level, ((t, y, x), low, side, tiles) in enumerate(stages):
+        for level, ((t, y, x), low, tiles) in enumerate(stages):
             shapes = {MEDIANS: (t // 2, y // 2, x // 2), COMPLEX: (t, y, 2 * x)}
             out = np.empty((BANDS, *shapes.get(keep, (t, y, x))), np.float32)
             lowpass = self._lowpass(level, low)
             # Always read-only bytes, so that the kernel is compiled once for every kind of clip.
             frames = volume.reshape(len(volume), -1).view(np.uint8)
             frames.flags.writeable = False
-            centre = np.float32(self.centre if volume.dtype == np.uint8 else -1)
-            list(each(partial(_run_tile, frames, centre, side, keep, out, lowpass), tiles))
+            centre = np.float32(self.centre if volume.dtype == np.uint8 else 0)
+            list(
+                each(
+                    partial(
+                        _run_tile, frames, volume.dtype != np.uint8, centre, keep, out, lowpass
+                    ),
+                    tiles,
+                )
+            )
             volume = lowpass[0]
             results.append(out)
         return results
