@@ -44,15 +44,16 @@ def spread(
 
 
 def _batches(items: Sequence[Any], cache: bool) -> Iterator[tuple[int, int]]:
-    # Long jobs send more at once, but a cached batch must not depend on what else is in the job.
-    total = sum(getattr(item, "size", 0) for item in items)
-    full = BATCH_VOXELS * (1 if cache else min(8, 1 + total // (64 * BATCH_VOXELS)))
+    # Long jobs send more at once, and less towards their end, so that workers finish together.
+    # A cached batch must not depend on what else is in the job.
+    left = 0 if cache else sum(getattr(item, "size", 0) for item in items)
     start, voxels = 0, 0
     for stop, item in enumerate(items, 1):
+        full = min(max(left // 16, BATCH_VOXELS), 8 * BATCH_VOXELS)
         voxels += getattr(item, "size", full)
         if voxels >= full or stop == len(items) or isinstance(items[stop], Path):
             yield start, stop
-            start, voxels = stop, 0
+            start, voxels, left = stop, 0, left - voxels
 
 
 def _run(
