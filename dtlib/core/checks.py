@@ -10,6 +10,14 @@ from numpy.typing import ArrayLike
 
 def as_clip(clip: ArrayLike) -> np.ndarray:
     """Return `clip` as a finite, real (frames, height, width) array, or say why it is not one."""
+    array = real_clip(clip)
+    if array.dtype.kind == "f":
+        pixel_range(array)
+    return array
+
+
+def real_clip(clip: ArrayLike) -> np.ndarray:
+    """`as_clip` without its pass over the pixels, for a caller that needs `pixel_range` anyway."""
     array = np.asarray(clip)
     if array.dtype.kind not in "buif":
         hint = "; read a file with dtlib.read_video" if array.ndim == 0 else ""
@@ -19,11 +27,17 @@ def as_clip(clip: ArrayLike) -> np.ndarray:
         raise ValueError(f"a clip has shape (frames, height, width), not {array.shape}{hint}")
     if array.size == 0:
         raise ValueError(f"the clip is empty: its shape is {array.shape}")
-    if array.dtype.kind == "f" and not np.isfinite([array.min(), array.max()]).all():
-        raise ValueError("the clip has NaN or infinite pixels")
     if array.dtype.kind == "b":
         return array.astype(np.uint8)
     return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def pixel_range(clip: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest pixel, if all are finite."""
+    low, high = clip.min(), clip.max()
+    if not np.isfinite([low, high]).all():
+        raise ValueError("the clip has NaN or infinite pixels")
+    return float(low), float(high)
 
 
 def grey_levels(clip: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ def _bank(lowpass: np.ndarray, highpass: np.ndarray) -> tuple:
 _h0, _, _h1, _ = biort("near_sym_a")
 _h0a, _h0b, _, _, _h1a, _h1b, _, _ = qshift("qshift_a")
 NEAR_SYMMETRIC, QSHIFT_EVEN, QSHIFT_ODD = _bank(_h0, _h1), _bank(_h0b, _h1b), _bank(_h0a, _h1a)
+SMOOTH = tuple(_h0.ravel().astype(np.float32))  # level 1's lowpass alone
 
 # A cell is two coefficients along each axis. At level 1 and at later levels, it covers `SIDES`
 # samples and its filters read `WINDOWS`, which reach into the next `HALO` cells.
@@ -101,3 +102,13 @@ def split_axis(
         else:
             _later_level(source, at + lane, reads, target, to + lane, length, 0, QSHIFT_EVEN)
             _later_level(source, at + lane, reads, target, to + lane, length, 1, QSHIFT_ODD)
+
+
+@kernel(forceinline=True, _nrt=False)
+def smooth_axis(values: np.ndarray, step: int, length: int) -> None:
+    """Level 1's lowpass of samples `step` apart. Each result replaces its first sample."""
+    for lane in range(0, length, LANES):
+        total = fill(-0.0)
+        for tap, weight in enumerate(SMOOTH):
+            total = total + fill(weight) * load(values, lane + tap * step)
+        store(values, lane, total, LANES)

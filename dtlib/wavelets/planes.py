@@ -1,44 +1,19 @@
-"""Moves a tile's values from frames into the planes of `tile`, and from planes into the outputs.
-
-These are the only steps that touch a whole clip's memory, so they ask for the next frames early.
-"""
+"""Deals a box of samples into the planes of `tile`, and collects planes into the outputs."""
 
 from typing import Any
 
 import numpy as np
 
 from dtlib.core.jit import kernel
+from dtlib.wavelets.boxes import read
 from dtlib.wavelets.filters import HALO
-from dtlib.wavelets.lanes import (
-    LANES, evens, fill, load, odds, permute, prefetch, store, zip_end, zip_start,
-)  # fmt: skip
+from dtlib.wavelets.lanes import LANES, evens, load, odds, prefetch, store, zip_end, zip_start
 
 
 @kernel(forceinline=True, _nrt=False)
 def _four(values: np.ndarray, at: int, step: int) -> tuple:
     a, b = load(values, at), load(values, at + step)
     return a, b, load(values, at + 2 * step), load(values, at + 3 * step)
-
-
-@kernel(forceinline=True, _nrt=False)
-def _copy(
-    frame: np.ndarray, centre: np.float32, rows: np.ndarray, xs: np.ndarray, starts: np.ndarray,
-    target: np.ndarray,
-) -> None:  # fmt: skip
-    """Copy columns `xs` of some rows, less `centre`. One load from `starts[x]` covers `xs[x:]`."""
-    width = len(xs)
-    if len(starts) == 0:  # the frame is narrower than a load
-        for y in range(len(rows)):
-            for x in range(width):
-                target[y * width + x] = frame[rows[y] + xs[x]] - centre
-        return
-    for next_x in range(0, width, LANES):
-        x = min(next_x, width - LANES)
-        start = starts[x]
-        for y in range(len(rows)):
-            values = permute(load(frame, rows[y] + start), xs, x, start)  # undoes the mirrors
-            store(target, y * width + x, values - fill(centre), LANES)
-            prefetch(frame, len(frame) + rows[y] + start)
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -52,16 +27,13 @@ def _part(a: Any, b: Any, c: Any, d: Any, planes: np.ndarray, to: int, step: int
 
 @kernel(_nrt=False)
 def deal(
-    frame: np.ndarray, floats: bool, centre: np.float32, ys: np.ndarray, xs: np.ndarray,
-    starts: np.ndarray, spare: np.ndarray, planes: np.ndarray, to: int, plane: int,
-) -> None:  # fmt: skip
-    """Copy a frame's tile to `planes[to:]`, as planes of length `plane` in the order x → y."""
+    source: tuple, box: tuple, t: int, spare: np.ndarray, planes: np.ndarray, to: int, plane: int
+) -> None:
+    """Copy frame `t` of a box to `planes[to:]`, as planes of length `plane` in the order x → y."""
+    _, ys, columns = box
     side, line = len(ys), len(ys) * plane
     for y in range(side):
-        if floats:
-            _copy(frame.view(np.float32), centre, ys[y], xs, starts, spare)
-        else:
-            _copy(frame, centre, ys[y], xs, starts, spare)
+        read(source, (t,), (np.float32(1),), ys[y], columns, spare)
         for lane in range(0, plane, LANES):
             at = to + y * plane + lane
             a, b, c, d = _four(spare, side * lane, LANES)

@@ -1,60 +1,68 @@
 """Feeds a clip to the kernel, level by level and tile by tile."""
 
-import math
 import threading
 from collections.abc import Callable, Iterable
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import as_clip, grey_levels, whole_number
-from dtlib.wavelets.lanes import LANES
-from dtlib.wavelets.layout import Shape, layout
+from dtlib.core.checks import grey_levels, pixel_range, real_clip, whole_number
+from dtlib.wavelets.layout import FROM_CLIP, layout
 from dtlib.wavelets.tile import COMPLEX, MEDIANS, SCRATCH, transform_tile
 
 BANDS = 28
-Map = Callable[..., Iterable]  # `map`, or that of a pool of threads
+CACHE_LINE = 16  # float32 values
+Map = Callable[..., Iterable]  # `map`, or `Team.each`
 
 
 class _Workspace(threading.local):
     """Each thread keeps its scratch: fresh pages would cost more than a small clip's transform."""
 
     def __init__(self) -> None:
-        padded = np.zeros(SCRATCH + LANES, np.float32)
-        self.scratch = padded[-padded.ctypes.data // 4 % LANES :]  # start on a cache line
+        padded = np.zeros(SCRATCH + CACHE_LINE, np.float32)
+        self.scratch = padded[-padded.ctypes.data // 4 % CACHE_LINE :]
 
 
 _workspace = _Workspace()
 
 
-def _run_tile(
-    frames: np.ndarray, floats: bool, centre: np.float32, keep: int,
-    out: np.ndarray, lowpass: np.ndarray, tile: tuple,
-) -> None:  # fmt: skip
-    transform_tile(frames, floats, centre, *tile, keep, out, lowpass, _workspace.scratch)
+def _run_tile(task: tuple) -> None:
+    transform_tile(*task, _workspace.scratch)
+
+
+def _source(frames: np.ndarray, centre: float) -> tuple:
+    """Always read-only bytes, so that the kernel is compiled once for every kind of clip."""
+    data = frames.ravel().view(np.uint8)  # a copy only if the frames are not contiguous
+    data.setflags(write=False)
+    return data, frames.itemsize > 1, np.float32(centre), frames.shape[1:]
+
+
+def _centre_and_gain(clip: np.ndarray) -> tuple[float, float]:
+    """Subbands ignore an offset and follow a gain, so any clip can be made to suit float32."""
+    if clip.dtype.kind == "u" and clip.itemsize <= 2:  # any pixel is near enough to all others
+        t, y, x = clip.shape
+        return float(clip.item(t // 2, y // 2, x // 2)), 1.0
+    low, high = pixel_range(clip)
+    if max(-low, high) > 1e300:
+        raise ValueError("the clip has pixels beyond ±1e300, whose subbands would overflow")
+    t, y, x = (size // 5 + 1 for size in clip.shape)
+    centre = float(np.median(clip[::t, ::y, ::x].astype(float)))  # one wild pixel must not set it
+    return centre, high - low if 0 < high - low < 1e-6 or high - low > 1e9 else 1.0
 
 
 class Pyramid:
     """A checked clip, ready to be transformed."""
 
     def __init__(self, clip: ArrayLike, levels: int) -> None:
-        self.clip, self.levels = as_clip(clip), whole_number("levels", levels, 1, 16)
+        self.clip, self.levels = real_clip(clip), whole_number("levels", levels, 1, 16)
         if min(self.clip.shape) <= 2 ** (self.levels - 1):
             raise ValueError(
                 f"a clip of shape {self.clip.shape} is too small for levels={levels}: "
                 f"each side must be at least {2 ** (self.levels - 1) + 1}"
             )
-        low, high = float(self.clip.min()), float(self.clip.max())
-        if max(-low, high) > 1e300:
-            raise ValueError("the clip has pixels beyond ±1e300, whose subbands would overflow")
-        # Subbands ignore an offset and follow a gain, so any clip can be made to suit float32.
-        self.centre, span = (low + high) / 2, high - low
-        if self.clip.dtype not in (np.uint8, np.uint16):  # one wild pixel must not set the centre
-            t, y, x = (size // 5 + 1 for size in self.clip.shape)
-            self.centre = float(np.median(self.clip[::t, ::y, ::x].astype(float)))
-        self.gain = span if 0 < span < 1e-6 or span > 1e9 else 1.0
-        self._spare: dict[tuple[int, int], np.ndarray] = {}
+        self.centre, self.gain = _centre_and_gain(self.clip)
+        usual = self.clip.dtype in (np.uint8, np.float32) and self.gain == 1
+        self.in_place = usual and self.clip.flags.c_contiguous  # or else pieces are converted
 
     def restore(self, values: np.ndarray) -> np.ndarray:
         """Bring subbands, or parameters fitted to them, back to the clip's own units."""
@@ -63,47 +71,36 @@ class Pyramid:
     def subbands(
         self, keep: int, piece: int = 0, pieces: int = 1, unit: int = 1, each: Map = map
     ) -> list:
-        """Each level, as float32 (28, t, y, x), over one of `layout`'s pieces of time.
+        """Each level, as float32 (28, t, y, x), over one of `layout`'s pieces of time, in order.
 
-        `each` maps over a level's tiles, and may give them to threads.
+        `each` maps over tiles that do not depend on each other, and may give them to threads.
         """
         stretch, stages = layout(self.clip.shape, self.levels, piece, pieces, unit)
-        volume, results = self._frames(stretch), []
-        for level, ((t, y, x), low, tiles) in enumerate(stages):
+        if piece == 0:
+            self._lowpasses = [np.empty(stage.lowpass, np.float32) for stage in stages]
+        source, results = self._frames(stretch), []
+        tasks: list[tuple] = []
+        for level, (first, (t, y, x), _, tiles) in enumerate(stages):
+            if level >= FROM_CLIP:
+                list(each(_run_tile, tasks))
+                source, tasks = _source(self._lowpasses[level - 1][0], 0), []
             shapes = {MEDIANS: (t // 2, y // 2, x // 2), COMPLEX: (t, y, 2 * x)}
-            out = np.empty((BANDS, *shapes.get(keep, (t, y, x))), np.float32)
-            lowpass = self._lowpass(level, low)
-            # Always read-only bytes, so that the kernel is compiled once for every kind of clip.
-            frames = volume.reshape(len(volume), -1).view(np.uint8)
-            frames.flags.writeable = False
-            centre = np.float32(self.centre if volume.dtype == np.uint8 else 0)
-            list(
-                each(
-                    partial(
-                        _run_tile, frames, volume.dtype != np.uint8, centre, keep, out, lowpass
-                    ),
-                    tiles,
-                )
-            )
-            volume = lowpass[0]
-            results.append(out)
+            results.append(np.empty((BANDS, *shapes.get(keep, (t, y, x))), np.float32))
+            outputs = keep, results[-1], self._lowpasses[level][:, 4 * first :]
+            # Level 1's short tiles come last, so that threads finish together. But one of them
+            # leads, to touch its fresh pages alone: two threads would both have them cleared.
+            tasks[1:1] = [(source, *tile, *outputs) for tile in tiles]
+        list(each(_run_tile, tasks))
         return results
 
-    def _frames(self, stretch: slice) -> np.ndarray:
-        """Frames as centred float32, or as uint8, which the kernel centres as it reads."""
+    def _frames(self, stretch: slice) -> tuple:
+        """Some frames as the kernel reads them: uint8 or float32, with what it must subtract."""
         frames = self.clip[stretch]
-        if frames.dtype == np.uint8:
-            return np.ascontiguousarray(frames)
+        if frames.dtype in (np.uint8, np.float32) and self.gain == 1:
+            return _source(frames, self.centre)
         if frames.dtype == np.uint16:
-            return grey_levels(frames) - np.float32(self.centre) / 257
+            return _source(grey_levels(frames), self.centre / 257)
         centred = np.empty(frames.shape, np.float32)
         if self.gain == 1:
-            return np.subtract(frames, np.float64(self.centre), out=centred)
-        return np.divide(frames - np.float64(self.centre), self.gain, out=centred)
-
-    def _lowpass(self, level: int, shape: Shape) -> np.ndarray:
-        """Room for a lowpass. A thread's pieces share it, since fresh pages are slow to touch."""
-        key, size = (threading.get_ident(), level), math.prod(shape)
-        if key not in self._spare or self._spare[key].size < size:
-            self._spare[key] = np.empty(size + size // 4, np.float32)  # the next may be longer
-        return self._spare[key][:size].reshape(1, *shape)
+            return _source(np.subtract(frames, np.float64(self.centre), out=centred), 0)
+        return _source(np.divide(frames - np.float64(self.centre), self.gain, out=centred), 0)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dtlib.core.checks import sides, whole_number
+from dtlib.core.team import Team
 from dtlib.wavelets.gumbel import fit_rows
 from dtlib.wavelets.layout import level_shape
 from dtlib.wavelets.medians import block_medians
@@ -16,9 +17,8 @@ from dtlib.wavelets.pyramid import BANDS, Map, Pyramid
 from dtlib.wavelets.tile import MAGNITUDES, MEDIANS
 
 CELL = (2, 2, 2)  # the block whose medians the kernel takes by itself
-PIECE_VOXELS = 1 << 22  # a longer clip is transformed in pieces, to bound the memory
+PIECE_VOXELS, PIECE_FRAMES = 1 << 22, 32  # a piece is about the larger of these two sizes
 THREAD_VOXELS = 1 << 21  # less work than this does not repay a thread
-WIDE_FRAME = 1 << 16  # larger frames have enough tiles for threads to share, which wastes less
 
 
 def gumbel_signature(
@@ -53,16 +53,15 @@ def gumbel_signature(
             f"a clip of shape {pyramid.clip.shape} is too small for levels={levels} with "
             f"block={block}: it must be at least {least}"
         )
-    threads, wide = _threads(pyramid.clip, n_jobs), pyramid.clip[0].size > WIDE_FRAME
-    pieces = _pieces(pyramid, 1 if wide else threads)
-    if threads > 1:
-        with ThreadPoolExecutor(threads) as pool:  # joblib polls every 10 ms, which would show here
-            fits = _fit_in_pieces(pyramid, block, pieces, pool.map, by_tile=wide or pieces == 1)
-    elif pieces > 1:
-        fits = _fit_in_pieces(pyramid, block, pieces, map, by_tile=False)
+    threads, pieces = _threads(pyramid.clip, n_jobs), _pieces(pyramid, block)
+    if threads == pieces == 1:
+        fits = [fit_rows(level) for level in _medians(pyramid, block, 0, 1, map)]
     else:
-        fits = np.concatenate([fit_rows(rows) for rows in _medians(pyramid, block, 1, map, 0)])
-    return pyramid.restore(fits)
+        with Team(threads) as team:
+            medians = [_medians(pyramid, block, k, pieces, team.each) for k in range(pieces)]
+            bands = zip(*(chain(*piece) for piece in medians), strict=True)
+            fits = team.each(_fit_band, list(bands))
+    return pyramid.restore(np.concatenate(fits))
 
 
 def _threads(clip: np.ndarray, n_jobs: int | None) -> int:
@@ -74,27 +73,16 @@ def _threads(clip: np.ndarray, n_jobs: int | None) -> int:
     return max(1, min(asked, clip.size // THREAD_VOXELS))
 
 
-def _pieces(pyramid: Pyramid, multiple: int) -> int:
-    """How many pieces of time. They overlap more with each level, so they must then be longer."""
-    wanted = math.ceil(pyramid.clip.size / PIECE_VOXELS / multiple) * multiple
-    return max(1, min(wanted, len(pyramid.clip) >> (pyramid.levels + 4)))
+def _pieces(pyramid: Pyramid, block: tuple) -> int:
+    """How many pieces of time. They bound the room for converted frames and for magnitudes."""
+    if block == CELL and pyramid.in_place:
+        return 1
+    return max(
+        1, min(math.ceil(pyramid.clip.size / PIECE_VOXELS), len(pyramid.clip) // PIECE_FRAMES)
+    )
 
 
-def _fit_in_pieces(
-    pyramid: Pyramid, block: tuple, pieces: int, each: Map, by_tile: bool
-) -> np.ndarray:
-    """Take the medians, with `each` over the tiles or over the pieces. Then fit each subband."""
-    outer, inner = (map, each) if by_tile else (each, map)
-    medians = list(outer(partial(_medians, pyramid, block, pieces, inner), range(pieces)))
-
-    def fit(band: int) -> np.ndarray:
-        levels = zip(*medians, strict=True)
-        return np.array([fit_rows(np.hstack([p[band] for p in level])[None]) for level in levels])
-
-    return np.stack(list(each(fit, range(BANDS))), axis=1).reshape(-1, 2)
-
-
-def _medians(pyramid: Pyramid, block: tuple, pieces: int, each: Map, piece: int) -> list:
+def _medians(pyramid: Pyramid, block: tuple, piece: int, pieces: int, each: Map) -> list:
     """Each level's block medians within one piece of time, as (28, blocks)."""
     if block == CELL:
         levels = pyramid.subbands(MEDIANS, piece, pieces, each=each)
@@ -105,3 +93,8 @@ def _medians(pyramid: Pyramid, block: tuple, pieces: int, each: Map, piece: int)
         else np.empty((BANDS, 0), np.float32)
         for level in pyramid.subbands(MAGNITUDES, piece, pieces, block[0], each)
     ]
+
+
+def _fit_band(parts: tuple) -> np.ndarray:
+    """Fit one subband to its medians from every piece."""
+    return fit_rows((np.concatenate(parts) if len(parts) > 1 else parts[0])[None])

@@ -10,6 +10,7 @@ Kernels that allocate nothing switch off numba's reference counts (`_nrt`), whic
 import numpy as np
 
 from dtlib.core.jit import kernel
+from dtlib.wavelets.boxes import read_lowpass
 from dtlib.wavelets.filters import HALO, SIDES, WINDOWS, split_axis
 from dtlib.wavelets.lanes import LANES
 from dtlib.wavelets.octets import keep_coefficients, keep_medians
@@ -17,22 +18,21 @@ from dtlib.wavelets.planes import collect, deal
 
 MEDIANS, MAGNITUDES, COMPLEX = range(3)  # what to keep of the subbands
 TILE = 16  # the most cells along each side of a tile
-SCRATCH = 40 * SIDES[1] ** 2 * ((TILE + HALO) ** 2 + LANES)  # 40 frames' worth
+SCRATCH = 41 * SIDES[1] ** 2 * ((TILE + HALO) ** 2 + LANES)  # 41 frames' worth
 
 
 @kernel()
 def transform_tile(
-    frames: np.ndarray, floats: bool, centre: np.float32, samples: tuple, corner: tuple,
+    source: tuple, box: tuple, beneath: tuple, corner: tuple,
     keep: int, subbands: np.ndarray, lowpass: np.ndarray, scratch: np.ndarray,
 ) -> None:  # fmt: skip
     """Filter along t, x and y in turn, slab by slab, and write out what `keep` asks for.
 
-    `frames` holds each frame's bytes: float32 if `floats`, or else uint8, around `centre`.
-    `samples` says where the tile lies in them, halo included: see `layout`. `corner` is its first
-    cell within `subbands`, of shape (28, t, y, x). Slabs that fall outside those only fill
-    `lowpass`, of shape (1, t, y, x).
+    `box` is the tile's samples in `source`, halo included (see `boxes`). At level 2 it lies in the
+    lowpass of the box `beneath`, which is otherwise empty. `corner` is the tile's first cell within
+    `subbands`, of shape (28, t, y, x), and `lowpass`, of shape (1, t, y, x).
     """
-    ts, ys, xs, starts = samples
+    ts, ys, (xs, _) = box
     side, height = ys.shape
     window = WINDOWS[0] if side == SIDES[0] else WINDOWS[1]
     width = len(xs) // side
@@ -43,11 +43,13 @@ def transform_tile(
     slot = frame + LANES  # frames a multiple of 4 kB apart would fight for the same cache lines
     ring, held = scratch, np.full(window, -1)  # the frames under the filters, and which they are
     spare = ring[window * slot :]
-    by_t = spare[line + LANES :]
+    patch, patch_shape = spare[line + LANES :], (beneath[1].size, len(beneath[2][0]))
+    by_t = patch[patch_shape[0] * patch_shape[1] + LANES :]
     by_x = by_t[8 * frame + LANES :]
     trees = by_x[32 * line + LANES :]
     kept = trees[128 * run + LANES :]
 
+    patched = patch.view(np.uint8), True, np.float32(0), patch_shape
     reads = np.empty((3, window), np.intp)
     t_reads, y_reads, x_reads = reads[0], reads[1], reads[2]
     for i in range(window):
@@ -61,23 +63,25 @@ def transform_tile(
             t_reads[i] = to = t % window * slot
             if held[t % window] != t:
                 held[t % window] = t
-                deal(frames[t], floats, centre, ys, xs, starts, spare, ring, to, plane)
+                if len(beneath[0]):
+                    read_lowpass(source, beneath, t, patch)
+                origin, index = (patched, 0) if len(beneath[0]) else (source, t)
+                deal(origin, box, index, spare, ring, to, plane)
         here = corner[0] + slab, corner[1], corner[2]
-        halves = 2 if 0 <= here[0] * cell[0] < subbands.shape[1] else 1
         split_axis(ring, 0, t_reads, by_t, 0, frame)
-        for high_t in range(halves):
+        for high_t in range(2):
             for t in range(4):
                 split_axis(by_t, (4 * high_t + t) * frame, x_reads, by_x, 8 * t * line, line)
-            for high_x in range(halves):
+            for high_x in range(2):
                 for t in range(4):
                     for x in range(4):
                         at = (8 * t + 4 * high_x + x) * line
                         split_axis(by_x, at, y_reads, trees, 8 * (4 * t + x) * run, run)
-                for high_y in range(halves):
+                for high_y in range(2):
                     octant, at = 4 * high_x + 2 * high_t + high_y, 4 * high_y * run
                     if octant == 0:
-                        steps, cells = (0, 32 * run, run, 8 * run), (slab, corner[1], corner[2])
-                        collect(trees, steps, (4, 4, 4), cells, tile, lowpass, (0, 1))
+                        steps = 0, 32 * run, run, 8 * run
+                        collect(trees, steps, (4, 4, 4), here, tile, lowpass, (0, 1))
                         continue
                     if keep == MEDIANS:
                         keep_medians(trees, at, run, kept)

@@ -78,34 +78,33 @@ def test_huge_and_tiny_clips_keep_their_distances(gain):
     np.testing.assert_allclose(kl_matrix(scaled, scaled), expected, rtol=1e-2, atol=1e-9)
 
 
-@pytest.mark.parametrize(("n_jobs", "wide"), [(None, 1e9), (2, 1e9), (5, 1e9), (3, 0)])
-@pytest.mark.parametrize(("levels", "block"), [(1, (2, 2, 2)), (3, (2, 2, 2)), (2, (19, 2, 1))])
-def test_pieces_and_threads_change_nothing(monkeypatch, levels, block, n_jobs, wide):
-    clip = noise((401, 18, 141))
+@pytest.mark.parametrize("n_jobs", [None, 2, 5])
+@pytest.mark.parametrize("frames", [401, 130, 67])
+@pytest.mark.parametrize(("levels", "block"), [(1, (2, 2, 2)), (4, (2, 2, 2)), (2, (17, 2, 1))])
+def test_pieces_and_threads_change_nothing(monkeypatch, levels, block, frames, n_jobs):
+    clip = np.asfortranarray(noise((frames, 18, 141)))  # one that the kernel cannot read in place
     whole = gumbel_signature(clip, levels, block)
     monkeypatch.setattr(signature, "PIECE_VOXELS", 1000)
     monkeypatch.setattr(signature, "THREAD_VOXELS", 1000)
-    monkeypatch.setattr(signature, "WIDE_FRAME", wide)
-    assert signature._pieces(Pyramid(clip, levels), 1) > 1
+    assert signature._pieces(Pyramid(clip, levels), block) > 1
     np.testing.assert_array_equal(gumbel_signature(clip, levels, block, n_jobs=n_jobs), whole)
 
 
-def test_a_failure_in_one_thread_reaches_the_caller(monkeypatch):
-    def fail(*args):
-        raise MemoryError
-
-    monkeypatch.setattr(signature, "THREAD_VOXELS", 1)
-    monkeypatch.setattr(signature, "_medians", fail)
-    with pytest.raises(MemoryError):
-        gumbel_signature(noise((64, 8, 8)), n_jobs=2)
-
-
-def test_only_the_medians_grow_with_the_length(monkeypatch):
+@pytest.mark.parametrize(
+    ("shape", "kind", "block"),
+    [
+        ((4096, 32, 32), np.uint8, (2, 2, 2)),
+        ((16, 512, 512), np.uint8, (2, 2, 2)),
+        ((4096, 32, 32), np.float64, (2, 2, 2)),
+        ((4096, 32, 32), np.uint8, (4, 4, 4)),
+    ],
+)
+def test_only_the_medians_grow_with_the_clip(monkeypatch, shape, kind, block):
     monkeypatch.setattr(signature, "PIECE_VOXELS", 1 << 16)
-    clip = noise((4096, 32, 32))
-    gumbel_signature(clip[:8])
+    clip = noise(shape).astype(kind)
+    gumbel_signature(clip, block=block)
     tracemalloc.start()
-    gumbel_signature(clip)
+    gumbel_signature(clip, block=block)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2.5 * clip.size  # the medians take 2 bytes a voxel; a whole lowpass would add 4

@@ -18,7 +18,10 @@ def assert_same_subbands(ours, theirs):
 # Sides that need padding at different levels; one tile and several; rows shorter than the filters.
 @pytest.mark.parametrize(
     ("shape", "levels"),
-    [((16, 16, 16), 4), ((18, 22, 138), 4), ((10, 110, 20), 3), ((2, 2, 2), 1), ((4, 6, 64), 2)],
+    [
+        *(((16, 16, 16), 4), ((18, 22, 138), 4), ((10, 110, 20), 3), ((2, 2, 2), 1)),
+        *(((4, 6, 64), 2), ((12, 134, 6), 2), ((530, 6, 10), 3)),
+    ],
 )
 def test_subbands_agree_with_dtcwt(shape, levels):
     clip = noise(shape)
