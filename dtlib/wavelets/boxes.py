@@ -10,7 +10,7 @@ import numpy as np
 
 from dtlib.core.jit import kernel
 from dtlib.wavelets.filters import SMOOTH, smooth_axis
-from dtlib.wavelets.lanes import LANES, fill, load, permute, prefetch, store
+from dtlib.wavelets.lanes import LANES, ZERO, fill, load, permute, prefetch, store
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -31,9 +31,9 @@ def _read(
         x = min(next_x, len(xs) - LANES)  # the last vector overlaps the one before
         start = starts[x]
         for y in range(len(rows)):
-            at, sums = rows[y] * shape[1] + start, fill(-0.0)
+            at, sums = rows[y] * shape[1] + start, fill(ZERO)
             for i, weight in enumerate(weights):
-                sums = sums + fill(weight) * (load(pixels, frames[i] * area + at) - fill(centre))
+                sums = sums + weight * (load(pixels, frames[i] * area + at) - centre)
             store(target, y * len(xs) + x, permute(sums, xs, x, start), LANES)
             prefetch(pixels, (frames[-1] + 1) * area + at)
 

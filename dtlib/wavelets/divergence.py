@@ -5,55 +5,18 @@ With ratio = scale_p / scale_q and shift = (loc_p - loc_q) / scale_q,
     KL(p ‖ q) = γ (ratio - 1) - log(ratio) + shift - 1 + exp(log Γ(ratio + 1) - shift).
 """
 
-import math
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import ArrayLike
 
 from dtlib.core.jit import kernel
+from dtlib.wavelets.lanes import LANES, fill, greater, lesser, load, load_four, store
+from dtlib.wavelets.special import EXP_RANGE, exp, log_gammas
 
 FLOOR = 1e-3  # grey levels: stands in for the parameters of an empty subband
 LOG_CEILING = 690.0  # a divergence above exp(690), about 1e300, is compressed to stay finite
 LIMIT = 1e290  # a ratio or shift beyond this counts as this
-CHUNK = 128  # references whose terms stay in cache together
-_FAST = {"contract", "nnan"}  # with NaN ruled out, a minimum or maximum is one instruction
-
-# libm's exp and lgamma stop LLVM from vectorising, so both are polynomials, good to about 1e-10.
-_EXP2 = np.array([math.log(2) ** k / math.factorial(k) for k in range(10)])
-_STIRLING = np.array([1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360])
-_POLE = 2.25  # log Γ(r + 1) / (r (r - 1)), for r up to 4, is a short series in 1 / (r + _POLE)
-_smooth = np.vectorize(lambda r: math.lgamma(r + 1) / (r * (r - 1)))
-_series = Chebyshev.interpolate(lambda u: _smooth(1 / u - _POLE), 13, (1 / (4 + _POLE), 1 / _POLE))
-_LOG_GAMMA = _series.convert(kind=Polynomial).coef
-
-
-@kernel(inline="always")  # left to LLVM, the loop would stay a loop, and block vectorising
-def _polynomial(coefficients: np.ndarray, x: float) -> float:
-    """Horner's rule on the even and the odd powers, as two chains that run side by side."""
-    even, odd = coefficients[-2], coefficients[-1]
-    for k in range(len(coefficients) - 4, -1, -2):
-        even, odd = even * (x * x) + coefficients[k], odd * (x * x) + coefficients[k + 1]
-    return even + x * odd
-
-
-@kernel(fastmath=_FAST, forceinline=True)
-def _exp(x: float) -> float:
-    """exp(x) for x up to 600: a series, times a power of two made from its bits."""
-    power = max(x, -600.0) * (1 / math.log(2))
-    whole = np.rint(power)
-    bits = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
-    return _polynomial(_EXP2, power - whole) * np.int64(bits).view(np.float64)
-
-
-@kernel(fastmath=_FAST, forceinline=True)
-def _log_gamma(r: float, inverse: float, log: float) -> float:
-    """log Γ(r + 1). The caller has 1 / r and log r for one operation each."""
-    small = r * (r - 1) * _polynomial(_LOG_GAMMA, 1 / (r + _POLE))
-    large = (r + 0.5) * log - r + math.log(2 * math.pi) / 2
-    large += inverse * _polynomial(_STIRLING, inverse * inverse)
-    return small if r < 4 else large
 
 
 def _finite_exp(x: Any) -> Any:
@@ -64,38 +27,60 @@ def _finite_exp(x: Any) -> Any:
 _compiled_finite_exp = kernel()(_finite_exp)
 
 
-@kernel(fastmath=_FAST)
-def _divergences(queries: np.ndarray, references: np.ndarray, out: np.ndarray) -> None:
-    """Both hold (location, scale, 1 / scale, log scale), as (4, subbands, signatures)."""
+@kernel(forceinline=True, _nrt=False)
+def _add_subband(
+    sums: tuple, ratio: Any, log_ratio: Any, shift: Any, log_gamma: Any,
+    exponents: np.ndarray, band: int,
+) -> tuple:  # fmt: skip
+    """Add to the sum of the plain terms. Exponents are set aside until the largest is known."""
+    (total, peak), shift = sums, greater(lesser(shift, LIMIT), -LIMIT)
+    store(exponents, band * LANES, log_gamma - shift, LANES)
+    return total + (np.euler_gamma * ratio + shift - log_ratio), greater(peak, log_gamma - shift)
+
+
+@kernel(forceinline=True, _nrt=False)
+def _finish(sums: tuple, exponents: np.ndarray, spare: np.ndarray, out: np.ndarray) -> None:
+    """Add the exponentials, as multiples of the largest, and write as many lanes as fit."""
+    total, peak, tails = sums[0] - len(exponents) * (1 + np.euler_gamma), sums[1], fill(0.0)
+    for band in range(len(exponents)):
+        tails = tails + exp(load(exponents, band * LANES) - peak)
+    whole = greater(total + tails * exp(lesser(peak, EXP_RANGE)), 0)
+    for row, values in enumerate((whole, total, peak, tails)):
+        store(spare, row * LANES, values, LANES)
+    for q in range(len(out)):
+        if spare[2, q] < EXP_RANGE:
+            out[q] = spare[0, q]
+        else:
+            out[q] = max(spare[1, q] + _compiled_finite_exp(spare[2, q] + np.log(spare[3, q])), 0)
+
+
+@kernel()
+def _divergences(queries: np.ndarray, references: np.ndarray, same: bool, out: np.ndarray) -> None:
+    """Both hold (location, scale, 1 / scale, log scale), as (signatures, subbands, 4).
+
+    If they are the `same`, each pair is visited once: the way back shares most of the work.
+    """
     bands = queries.shape[1]
-    exponents, peak = np.empty((bands, CHUNK)), np.empty(CHUNK)
-    total, tails = np.empty(CHUNK), np.empty(CHUNK)
-    for start in range(0, references.shape[2], CHUNK):
-        count = min(CHUNK, references.shape[2] - start)
-        for p in range(queries.shape[2]):
-            for q in range(count):
-                total[q], tails[q], peak[q] = 0.0, 0.0, 0.0
+    block, spare = np.ones((bands, 4, LANES)), np.empty((4, LANES))
+    exponents, returns = np.empty((bands, LANES)), np.empty((bands, LANES))
+    for start in range(0, len(references), LANES):
+        stop = min(start + LANES, len(references))
+        for q, band, k in np.ndindex(stop - start, bands, 4):
+            block[band, k, q] = references[start + q, band, k]
+        for p in range(stop if same else len(queries)):
+            sums = back = fill(0.0), fill(0.0)
             for band in range(bands):
-                location, scale = queries[0, band, p], queries[1, band, p]
-                rate, log_scale = queries[2, band, p], queries[3, band, p]
-                for q in range(count):
-                    at = np.uintp(start + q)
-                    ratio = min(scale * references[2, band, at], LIMIT)
-                    log_ratio = log_scale - references[3, band, at]
-                    shift = (location - references[0, band, at]) * references[2, band, at]
-                    shift = max(min(shift, LIMIT), -LIMIT)
-                    exponent = _log_gamma(ratio, rate * references[1, band, at], log_ratio) - shift
-                    exponents[band, q], peak[q] = exponent, max(peak[q], exponent)
-                    total[q] += np.euler_gamma * (ratio - 1) - log_ratio + shift - 1
-            for band in range(bands):  # the exponentials, as multiples of the largest
-                for q in range(count):
-                    tails[q] += _exp(exponents[band, q] - peak[q])
-            for q in range(count):
-                if peak[q] < 600:
-                    tail = tails[q] * _exp(peak[q])
-                else:
-                    tail = _compiled_finite_exp(peak[q] + math.log(tails[q]))
-                out[p, start + q] = max(total[q] + tail, 0.0)
+                locations, scales, rates, logs = load_four(block, 4 * band * LANES, LANES)
+                gap, log = queries[p, band, 0] - locations, queries[p, band, 3] - logs
+                scale, rate = queries[p, band, 1], queries[p, band, 2]
+                ratio, inverse = lesser(scale * rates, LIMIT), lesser(rate * scales, LIMIT)
+                gamma, other = log_gammas(ratio, inverse, log)
+                sums = _add_subband(sums, ratio, log, gap * rates, gamma, exponents, band)
+                if same:
+                    back = _add_subband(back, inverse, 0 - log, gap * -rate, other, returns, band)
+            _finish(sums, exponents, spare, out[p, start:stop])
+            if same:
+                _finish(back, returns, spare, out[start:stop, p])
 
 
 def _parameters(name: str, values: ArrayLike) -> np.ndarray:
@@ -142,8 +127,8 @@ def _columns(name: str, signatures: ArrayLike) -> np.ndarray:
         raise ValueError(f"{name} has negative values: KL needs signatures that are not rescaled")
     peak = rows.max(axis=1, keepdims=True)
     rows = np.maximum(rows, np.where(peak > 0, np.clip(peak / 100, 1e-305, FLOOR), FLOOR))
-    location, scale = rows[:, 0::2].T, rows[:, 1::2].T
-    return np.ascontiguousarray([location, scale, 1 / scale, np.log(scale)])
+    location, scale = rows[:, 0::2], rows[:, 1::2]
+    return np.ascontiguousarray(np.stack([location, scale, 1 / scale, np.log(scale)], axis=2))
 
 
 def kl_matrix(queries: ArrayLike, references: ArrayLike) -> np.ndarray:
@@ -168,6 +153,6 @@ def kl_matrix(queries: ArrayLike, references: ArrayLike) -> np.ndarray:
     p, q = _columns("queries", queries), _columns("references", references)
     if p.shape[1] != q.shape[1]:
         raise ValueError(f"queries have {p.shape[1]} subbands, but references have {q.shape[1]}")
-    out = np.empty((p.shape[2], q.shape[2]))
-    _divergences(p, q, out)
+    out = np.empty((len(p), len(q)))
+    _divergences(p, q, np.array_equal(p, q), out)
     return out

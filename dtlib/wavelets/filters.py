@@ -4,7 +4,7 @@ import numpy as np
 from dtcwt.coeffs import biort, qshift
 
 from dtlib.core.jit import kernel
-from dtlib.wavelets.lanes import LANES, fill, load, store
+from dtlib.wavelets.lanes import LANES, ZERO, fill, load, store
 
 
 def _bank(lowpass: np.ndarray, highpass: np.ndarray) -> tuple:
@@ -52,12 +52,12 @@ def _six(source: np.ndarray, at: int, reads: np.ndarray, first: int, step: int) 
 @kernel(forceinline=True, _nrt=False)
 def _weigh(bank: tuple, samples: tuple) -> tuple:
     """The lowpass and the highpass of as many of the bank's taps as there are samples."""
-    low = high = fill(-0.0)  # unlike +0, this folds away
+    low = high = fill(ZERO)
     for tap, sample in enumerate(samples):
         low_weight, high_weight = bank[tap]
         if low_weight:
-            low = low + fill(low_weight) * sample
-        high = high + fill(high_weight) * sample
+            low = low + low_weight * sample
+        high = high + high_weight * sample
     return low, high
 
 
@@ -108,7 +108,7 @@ def split_axis(
 def smooth_axis(values: np.ndarray, step: int, length: int) -> None:
     """Level 1's lowpass of samples `step` apart. Each result replaces its first sample."""
     for lane in range(0, length, LANES):
-        total = fill(-0.0)
+        total = fill(ZERO)
         for tap, weight in enumerate(SMOOTH):
-            total = total + fill(weight) * load(values, lane + tap * step)
+            total = total + weight * load(values, lane + tap * step)
         store(values, lane, total, LANES)

@@ -1,39 +1,43 @@
-"""A vector of float32 values that numba treats as one number.
+"""A vector of floats that numba treats as one number. Beside it, a plain number fills every lane.
 
-The transform's rows are too short for LLVM to vectorise well by itself. This type fills one
-register of AVX-512 or AVX2, or two of NEON.
+The transform's rows are too short for LLVM to vectorise well by itself, and it will not keep the
+divergence's sums in registers. Lanes of float32 fill one register of AVX-512 or AVX2. Lanes of
+float64 fill two, whose chains of operations then run side by side.
 """
 
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
+from dtlib.core.jit import kernel
 from dtlib.core.vectors import by_value, check_bounds, intrinsic, repeat, window
 
 # The processor that numba compiles for, by which it also files its cache.
 _, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 LANES = 16 if "+avx512f" in _FEATURES else 8
-_VECTOR, _INT, _WIDTH = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32), cgutils.intp_t(LANES)
+ZERO = np.float32(-0.0)  # starts a sum: unlike +0, it folds away
+_INT, _INTP = cgutils.int32_t, cgutils.intp_t
 
 
 class _Lanes(types.Type):
-    """numba's name for the type."""
+    """numba's name for the type: float64 if its lanes are made of those, or else float32."""
 
-    llvm = _VECTOR
+    def __init__(self, made_of: Any) -> None:
+        double = made_of == types.float64
+        self.dtype = types.float64 if double else types.float32
+        self.llvm = ir.VectorType(ir.DoubleType() if double else ir.FloatType(), LANES)
+        self.suffix = f"v{LANES}f{self.dtype.bitwidth}"  # in the names of LLVM's functions
+        super().__init__(f"lanes({self.dtype})")
 
 
 by_value(_Lanes)
-_lanes = _Lanes("lanes")
-
-
-def _shuffle(builder: Any, a: Any, b: Any, order: Iterable[int]) -> Any:
-    return builder.shuffle_vector(a, b, ir.VectorType(_INT, LANES)(list(order)))
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -43,27 +47,29 @@ def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """`array.flat[start : start + LANES]` of a contiguous float32 or uint8 array."""
+    """`array.flat[start : start + LANES]` of a contiguous array of floats or of uint8."""
+    kind = _Lanes(array.dtype)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         values = builder.load(window(context, builder, array, args[0], args[1], LANES), align=1)
-        return builder.uitofp(values, _VECTOR) if array.dtype == types.uint8 else values
+        return builder.uitofp(values, kind.llvm) if array.dtype == types.uint8 else values
 
-    return _lanes(array, types.intp), build
+    return kind(array, types.intp), build
 
 
 @intrinsic
 def store(typing: Any, array: Any, start: Any, values: Any, count: Any) -> Any:
     """`array.flat[start : start + count] = values[:count]`, for a count from 1 to LANES."""
+    kind = _Lanes(array.dtype)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         pointer = window(context, builder, array, args[0], args[1], LANES, used=args[3])
         counts = repeat(builder, builder.trunc(args[3], _INT), LANES)
         mask = builder.icmp_signed("<", counts.type(list(range(LANES))), counts)
-        name = f"llvm.masked.store.v{LANES}f32.p0"
+        name = f"llvm.masked.store.{kind.suffix}.p0"
         _call(builder, name, ir.VoidType(), args[2], pointer, _INT(4), mask)
 
-    return types.none(array, types.intp, _lanes, types.intp), build
+    return types.none(array, types.intp, kind, types.intp), build
 
 
 @intrinsic
@@ -85,55 +91,99 @@ def permute(typing: Any, values: Any, order: Any, start: Any, first: Any) -> Any
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         places = builder.load(window(context, builder, order, args[1], args[2], LANES), align=1)
-        places, result = builder.sub(places, repeat(builder, args[3], LANES)), _VECTOR(None)
+        places, result = builder.sub(places, repeat(builder, args[3], LANES)), values.llvm(None)
         for lane in map(_INT, range(LANES)):
             place = builder.extract_element(places, lane)
-            check_bounds(context, builder, builder.sext(place, cgutils.intp_t), _WIDTH)
+            check_bounds(context, builder, builder.sext(place, _INTP), _INTP(LANES))
             result = builder.insert_element(result, builder.extract_element(args[0], place), lane)
         return result
 
-    return _lanes(_lanes, order, types.intp, types.int32), build
+    return values(values, order, types.intp, types.int32), build
 
 
 @intrinsic
 def fill(typing: Any, value: Any) -> Any:
-    """The same number in every lane."""
-    return _lanes(types.float32), lambda context, builder, _, args: repeat(builder, args[0], LANES)
+    """The same float32 or float64 in every lane."""
+    kind = _Lanes(value)
+    return kind(kind.dtype), lambda context, builder, _, args: repeat(builder, args[0], LANES)
 
 
 @intrinsic
 def sqrt(typing: Any, values: Any) -> Any:
     """The square root of each lane."""
-    name = f"llvm.sqrt.v{LANES}f32"
-    return _lanes(_lanes), lambda context, builder, _, args: _call(builder, name, _VECTOR, *args)
+    name = f"llvm.sqrt.{values.suffix}"
+    return values(values), lambda _, builder, __, args: _call(builder, name, values.llvm, *args)
+
+
+@intrinsic
+def shift_bits(typing: Any, values: Any, places: Any) -> Any:
+    """Each float64 lane with its bits moved to the left."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(args[0], ir.VectorType(ir.IntType(64), LANES))
+        return builder.bitcast(builder.shl(bits, repeat(builder, args[1], LANES)), values.llvm)
+
+    return values(values, types.int64), build
+
+
+def _among(*kinds: Any) -> Any:
+    """The type of the lanes among some arguments, if there are any."""
+    return next((kind for kind in kinds if isinstance(kind, _Lanes)), None)
+
+
+def _lanewise(emit: Callable[..., Any]) -> Any:
+    """Build a call as `emit(builder, *vectors)`, once the plain numbers have been spread out."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, vectors = signature.return_type, list(args)
+        for i, kind in enumerate(signature.args):
+            if kind != lanes:
+                number = context.cast(builder, args[i], kind, lanes.dtype)
+                vectors[i] = repeat(builder, number, LANES)
+        return emit(builder, *vectors)
+
+    return build
+
+
+def _if_less(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), yes, no)
+
+
+@intrinsic
+def if_less(typing: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    """`yes if a < b else no`, in each lane."""
+    return _among(a, b, yes, no)(a, b, yes, no), _lanewise(_if_less)
 
 
 def _binary(emit: Callable[..., Any]) -> Any:
-    """Make a function of two sets of lanes out of `emit(builder, a, b)`."""
-
-    def typed(typing: Any, a: Any, b: Any) -> Any:
-        return _lanes(_lanes, _lanes), lambda context, builder, _, args: emit(builder, *args)
-
-    return intrinsic(typed)
+    return intrinsic(lambda typing, a, b: (_among(a, b)(a, b), _lanewise(emit)))
 
 
 def _pick(order: Iterable[int]) -> Any:
-    return _binary(lambda builder, a, b: _shuffle(builder, a, b, order))
+    places = ir.VectorType(_INT, LANES)(list(order))
+    return _binary(lambda builder, a, b: builder.shuffle_vector(a, b, places))
 
 
 def _operator(symbol: Any, instruction: str) -> None:
-    @lower_builtin(symbol, _lanes, _lanes)
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*args, flags=["contract"])
+    build = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    for kinds in (_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes):
+        lower_builtin(symbol, *kinds)(build)
+    type_callable(symbol)(lambda _: lambda a, b: _among(a, b))
 
-    type_callable(symbol)(lambda _: lambda a, b: _lanes if a == b == _lanes else None)
 
-
-lesser = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-greater = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+lesser = _binary(lambda builder, a, b: _if_less(builder, a, b, a, b))
+greater = _binary(lambda builder, a, b: _if_less(builder, b, a, a, b))
 evens, odds = _pick(range(0, 2 * LANES, 2)), _pick(range(1, 2 * LANES, 2))  # of a, then of b
 _ALTERNATE = [i // 2 + i % 2 * LANES for i in range(2 * LANES)]  # a[0], b[0], a[1], b[1] ...
 zip_start, zip_end = _pick(_ALTERNATE[:LANES]), _pick(_ALTERNATE[LANES:])
 _operator(operator.add, "fadd")
 _operator(operator.sub, "fsub")
 _operator(operator.mul, "fmul")
+_operator(operator.truediv, "fdiv")
+
+
+@kernel(forceinline=True, _nrt=False)
+def load_four(array: Any, start: int, step: int) -> tuple:
+    """Four sets of lanes, `step` apart."""
+    a, b = load(array, start), load(array, start + step)
+    return a, b, load(array, start + 2 * step), load(array, start + 3 * step)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dtlib.core.jit import kernel
-from dtlib.wavelets.lanes import LANES, fill, greater, lesser, load, sqrt, store
+from dtlib.wavelets.lanes import LANES, greater, lesser, load, load_four, sqrt, store
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -39,7 +39,7 @@ def keep_coefficients(trees: np.ndarray, at: int, run: int, parts: bool, kept: n
         for lane in range(0, run, LANES):
             bands = _subbands(trees, at + lane, run, member)
             for band in range(4):
-                real, imaginary = fill(0.5) * bands[band][0], fill(0.5) * bands[band][1]
+                real, imaginary = 0.5 * bands[band][0], 0.5 * bands[band][1]
                 to = (8 * band + member) * run
                 if parts:
                     store(kept, 2 * to + lane, real, LANES)
@@ -55,8 +55,8 @@ def _order(a: Any, b: Any) -> tuple:
 
 @kernel(forceinline=True, _nrt=False)
 def _sort_four(values: np.ndarray, at: int) -> tuple:
-    a, b = _order(load(values, at), load(values, at + LANES))
-    c, d = _order(load(values, at + 2 * LANES), load(values, at + 3 * LANES))
+    a, b, c, d = load_four(values, at, LANES)
+    (a, b), (c, d) = _order(a, b), _order(c, d)
     (a, c), (b, d) = _order(a, c), _order(b, d)
     b, c = _order(b, c)
     return a, b, c, d
@@ -79,4 +79,4 @@ def keep_medians(trees: np.ndarray, at: int, run: int, kept: np.ndarray) -> None
             # Pairing one sorted half with the other, reversed, parts the four least from the rest.
             (a, e), (b, f), (c, g), (d, h) = _order(a, e), _order(b, f), _order(c, g), _order(d, h)
             below, above = greater(greater(a, b), greater(c, d)), lesser(lesser(e, f), lesser(g, h))
-            store(kept, band * run + lane, fill(0.25) * (sqrt(below) + sqrt(above)), LANES)
+            store(kept, band * run + lane, 0.25 * (sqrt(below) + sqrt(above)), LANES)

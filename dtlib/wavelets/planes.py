@@ -7,13 +7,17 @@ import numpy as np
 from dtlib.core.jit import kernel
 from dtlib.wavelets.boxes import read
 from dtlib.wavelets.filters import HALO
-from dtlib.wavelets.lanes import LANES, evens, load, odds, prefetch, store, zip_end, zip_start
-
-
-@kernel(forceinline=True, _nrt=False)
-def _four(values: np.ndarray, at: int, step: int) -> tuple:
-    a, b = load(values, at), load(values, at + step)
-    return a, b, load(values, at + 2 * step), load(values, at + 3 * step)
+from dtlib.wavelets.lanes import (
+    LANES,
+    evens,
+    load,
+    load_four,
+    odds,
+    prefetch,
+    store,
+    zip_end,
+    zip_start,
+)
 
 
 @kernel(forceinline=True, _nrt=False)
@@ -36,11 +40,11 @@ def deal(
         read(source, (t,), (np.float32(1),), ys[y], columns, spare)
         for lane in range(0, plane, LANES):
             at = to + y * plane + lane
-            a, b, c, d = _four(spare, side * lane, LANES)
+            a, b, c, d = load_four(spare, side * lane, LANES)
             if side == 4:
                 _part(a, b, c, d, planes, at, line)
             else:
-                e, f, g, h = _four(spare, side * lane + 4 * LANES, LANES)
+                e, f, g, h = load_four(spare, side * lane + 4 * LANES, LANES)
                 _part(evens(a, b), evens(c, d), evens(e, f), evens(g, h), planes, at, 2 * line)
                 _part(odds(a, b), odds(c, d), odds(e, f), odds(g, h), planes, at + line, 2 * line)
 
@@ -53,7 +57,7 @@ def _weave(planes: np.ndarray, at: int, step: int, count: int) -> tuple:
         b = load(planes, at + step)
         a, b = zip_start(a, b), zip_end(a, b)
     elif count == 4:
-        a, b, c, d = _four(planes, at, step)
+        a, b, c, d = load_four(planes, at, step)
         for _ in range(2):
             a, b, c, d = zip_start(a, c), zip_end(a, c), zip_start(b, d), zip_end(b, d)
     return a, b, c, d

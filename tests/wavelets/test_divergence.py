@@ -33,6 +33,21 @@ def test_the_matrix_agrees_with_the_definition():
     np.testing.assert_allclose(kl_matrix(q, q).diagonal(), 0, atol=1e-12)
 
 
+def test_every_ratio_of_scales_is_accurate():
+    scales = np.geomspace(0.0125, 500, 4000)
+    expected = naive.kl(1, 1, 2, scales)
+    ours = kl_matrix([[1, 1]], np.column_stack([np.full(4000, 2), scales]))
+    np.testing.assert_allclose(ours[0], expected, rtol=3e-10, atol=3e-10)
+
+
+@pytest.mark.parametrize("count", [1, 8, 17, 100])
+def test_a_set_against_itself_gives_what_each_query_gives_alone(count):
+    rows = np.exp(np.random.default_rng(0).normal(0, 2, (count, 6)))  # some pairs overflow
+    rows[-1] = rows[0]  # copies must tie exactly, on either side of the diagonal
+    alone = np.concatenate([kl_matrix([row], np.tile(rows, (2, 1))) for row in rows])
+    np.testing.assert_array_equal(kl_matrix(rows, rows), alone[:, :count])
+
+
 def test_empty_subbands_are_floored():
     expected = naive.kl(FLOOR, FLOOR, 0.5, 0.25)
     assert kl_matrix([[0, 0, 9, 9]], [[0.5, 0.25, 9, 9]]) == pytest.approx(expected)
