@@ -38,15 +38,17 @@ def _source(frames: np.ndarray, centre: float) -> tuple:
 
 
 def _centre_and_gain(clip: np.ndarray) -> tuple[float, float]:
-    """Subbands ignore an offset and follow a gain, so any clip can be made to suit float32."""
-    if clip.dtype.kind == "u" and clip.itemsize <= 2:  # any pixel is near enough to all others
-        t, y, x = clip.shape
-        return float(clip.item(t // 2, y // 2, x // 2)), 1.0
+    """Subbands ignore an offset and follow a gain, so any clip can be made to suit float32.
+
+    The centre is a median of a few pixels, so that a wild one costs the others no precision.
+    """
+    t, y, x = clip.shape
+    if clip.dtype.kind == "u" and clip.itemsize <= 2:  # their range is known, and three will do
+        return sorted(clip.item(k * t // 4, k * y // 4, k * x // 4) for k in (1, 2, 3))[1], 1.0
     low, high = pixel_range(clip)
     if max(-low, high) > 1e300:
         raise ValueError("the clip has pixels beyond ±1e300, whose subbands would overflow")
-    t, y, x = (size // 5 + 1 for size in clip.shape)
-    centre = float(np.median(clip[::t, ::y, ::x].astype(float)))  # one wild pixel must not set it
+    centre = float(np.median(clip[:: t // 5 + 1, :: y // 5 + 1, :: x // 5 + 1].astype(float)))
     return centre, high - low if 0 < high - low < 1e-6 or high - low > 1e9 else 1.0
 
 

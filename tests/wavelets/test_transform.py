@@ -60,6 +60,14 @@ def test_type_and_layout_do_not_matter(convert):
     assert_same_subbands(wavelet_subbands(convert(clip)), wavelet_subbands(clip))
 
 
+@pytest.mark.parametrize("dead", [(0, 0, 0), (4, 8, 8), (8, 16, 16), (12, 24, 24)])
+def test_a_dead_pixel_leaves_no_rounding_noise_far_away(dead):
+    clip = np.full((16, 32, 32), 201, np.uint8)
+    clip[dead] = 0
+    [level] = subband_magnitudes(clip, 1)
+    assert level.any() and not level[:, 0, -1].any()
+
+
 def test_the_clip_is_left_as_it_was():
     clip = noise((8, 8, 8))
     wavelet_subbands(clip)
