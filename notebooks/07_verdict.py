@@ -489,11 +489,7 @@ changes = {
 # %% tags=["hide-input"]
 train, test = random_halves(scenes.labels, repeats=1, seed=seed).splits[0]
 test = test[:90]
-changed = [
-    change(grey_levels(scenes.clips[i])).round().clip(0, 255).astype(np.uint8)
-    for change in changes.values()
-    for i in test
-]
+changed = [clip for change in changes.values() for clip in probes.disturbed(scenes, test, change)]
 order = np.r_[np.arange(len(scenes.clips)), np.tile(test, len(changes))]
 appended = np.arange(len(scenes.clips), len(order))
 shaken = Protocol("changed", scenes.labels[order], [(train, appended)])

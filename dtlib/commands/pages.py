@@ -90,8 +90,8 @@ def page(notebook: NotebookNode, notice: str = "", present: Container[str] = ())
     )
 
 
-def index(folder: Path) -> str:
-    """The front page, for every notebook that has been run into `folder`."""
+def index(folder: Path) -> tuple[str, str]:
+    """The front page, for every notebook that has been run into `folder`, and its `notice`."""
     records = {
         path.parent.name: json.loads(path.read_bytes())
         for path in sorted(folder.glob("tables/*/provenance.json"))
@@ -99,7 +99,7 @@ def index(folder: Path) -> str:
     ledgers = [path.read_text(encoding="utf-8") for path in folder.glob("tables/*/ledger.html")]
     warning = notice(table for record in records.values() for table in record["tables"])
     values = {"records": records, "ledgers": ledgers, "notice": warning}
-    return _render("index.html", title="dtlib report", **values)
+    return _render("index.html", title="dtlib report", **values), warning
 
 
 def _is_widget(output: NotebookNode) -> bool:

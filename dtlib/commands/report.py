@@ -40,10 +40,10 @@ def run(names: list[str], parameters: dict[str, str], output: Path) -> None:
         delayed(_build)(path, settings, output, present)
         for path, settings in reversed(jobs.items())
     )
-    index = pages.index(output)
+    index, notice = pages.index(output)
     _write(output / "index.html", index)
-    if pages.GENERATED in index:
-        print(pages.GENERATED)
+    if notice:
+        print(notice)
     if failures := [failure for failure in outcomes if failure]:
         raise ValueError("\n".join(failures))
     print(f"The report is at {output / 'index.html'}")

@@ -30,7 +30,7 @@ def overlay(
         order += [code for code, _ in Counter(codes.flat).most_common() if code not in order]
         colours = dict(zip(order, cycle(_palette())))
         for frame in islice(frames, stop - start):
-            layer = layer or _layer(verdict, classes, colours, *frame.shape)
+            layer = layer or _layer(codes, verdict.unfamiliar, classes, colours, frame.shape)
             if frame.dtype != np.uint8:  # 12 bits in 16, or floats up to 1, would look black
                 white = max(white, float(frame.max()))
                 frame = (frame * (255 / white)).clip(0).astype(np.uint8)
@@ -41,13 +41,13 @@ def overlay(
 
 
 def _layer(
-    verdict: Verdict, classes: np.ndarray, colours: dict, height: int, width: int
+    codes: np.ndarray, unfamiliar: np.ndarray, classes: np.ndarray, colours: dict, shape: tuple
 ) -> Image.Image:
-    codes = np.searchsorted(classes, verdict.label)
+    height, width = shape
     y, x = np.ogrid[:height, :width]
     cell = y * codes.shape[0] // height, x * codes.shape[1] // width
     pixels = np.array([[(*colours[code], TINT) for code in row] for row in codes], np.uint8)[cell]
-    pixels[verdict.unfamiliar[cell] & ((x + y) % 12 < 2)] = 255, 255, 255, 160
+    pixels[unfamiliar[cell] & ((x + y) % 12 < 2)] = 255, 255, 255, 160
     even = (width + LEGEND) // 2 * 2, height // 2 * 2  # as H.264 needs
     layer = Image.new("RGBA", even, "#202020")
     layer.paste(Image.fromarray(pixels))

@@ -2,7 +2,7 @@
 
 import time
 import timeit
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 import numpy as np
@@ -20,22 +20,24 @@ from dtlib.wavelets import FLOOR, block_medians, subband_magnitudes
 Disturbance = Callable[[np.ndarray], np.ndarray]
 
 
+def disturbed(data: Dataset, indices: Iterable[int], disturb: Disturbance) -> list[np.ndarray]:
+    """Some clips after `disturb`, which maps grey levels to grey levels, rounded to 8 bits."""
+    changed = (disturb(grey_levels(data.clips[i])) for i in indices)
+    return [clip.round().clip(0, 255).astype(np.uint8) for clip in changed]
+
+
 def robustness(
     methods: Mapping[str, Method],
     data: Dataset,
     disturbances: Mapping[str, Disturbance],
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Accuracy on one of up to four folds, clean and disturbed, after training on the others.
-
-    A disturbance maps grey levels to grey levels, which are then rounded to 8 bits.
-    """
+    """Accuracy on one of up to four folds, clean and disturbed, after training on the others."""
     train, test = k_fold(data.labels, 4, repeats=1, seed=seed).splits[0]
     clips, tests = list(data.clips), {"clean": test}
     for name, disturb in disturbances.items():
         tests[name] = len(clips) + np.arange(len(test))
-        changed = (disturb(grey_levels(data.clips[i])) for i in test)
-        clips += [clip.round().clip(0, 255).astype(np.uint8) for clip in changed]
+        clips += disturbed(data, test, disturb)
     labels = np.concatenate([data.labels, np.tile(data.labels[test], len(disturbances))])
     protocols = {name: Protocol(name, labels, [(train, tests[name])]) for name in tests}
     return percents(compare(methods, clips, protocols))
@@ -97,14 +99,14 @@ def subband_fits(clip: np.ndarray, bands: tuple[int, int]) -> list[pd.Series]:
     return [chi_squares(values) for values in medians if np.median(values) > FLOOR]
 
 
-def block_changes(clip: np.ndarray, disturbed: np.ndarray) -> pd.Series:
+def block_changes(clip: np.ndarray, changed: np.ndarray) -> pd.Series:
     """How far each statistic of the 2×2×2 blocks of level 2 moves, in percent of its mean.
 
     >>> clip = np.random.default_rng(0).random((8, 16, 16))
     >>> block_changes(clip, 1.1 * clip).round().to_dict()
     {'minimum': 10.0, 'median': 10.0, 'maximum': 10.0}
     """
-    pair = np.array([subband_magnitudes(frames, 2)[-1] for frames in (clip, disturbed)])
+    pair = np.array([subband_magnitudes(frames, 2)[-1] for frames in (clip, changed)])
     windows = np.lib.stride_tricks.sliding_window_view(pair, (2, 2, 2), axis=(1, 2, 3))
     ranks = np.quantile(windows[:, ::2, ::2, ::2], [0, 0.5, 1], axis=(-3, -2, -1))
     before, after = ranks.reshape(3, 2, -1).swapaxes(0, 1)
