@@ -45,7 +45,7 @@ def _finish(sums: tuple, exponents: np.ndarray, spare: np.ndarray, out: np.ndarr
     for band in range(len(exponents)):
         tails = tails + exp(load(exponents, band * LANES) - peak)
     whole = greater(total + tails * exp(lesser(peak, EXP_RANGE)), 0)
-    for row, values in enumerate((whole, total, peak, tails)):
+    for row, values in enumerate((whole, total, peak, tails)):  # the few that overflow go singly
         store(spare, row * LANES, values, LANES)
     for q in range(len(out)):
         if spare[2, q] < EXP_RANGE:
@@ -59,28 +59,29 @@ def _divergences(queries: np.ndarray, references: np.ndarray, same: bool, out: n
     """Both hold (location, scale, 1 / scale, log scale), as (signatures, subbands, 4).
 
     If they are the `same`, each pair is visited once: the way back shares most of the work.
+    `there` and `home` are each way's (sum of plain terms, largest exponent).
     """
     bands = queries.shape[1]
     block, spare = np.ones((bands, 4, LANES)), np.empty((4, LANES))
-    exponents, returns = np.empty((bands, LANES)), np.empty((bands, LANES))
+    forth, back = np.empty((bands, LANES)), np.empty((bands, LANES))  # each way's exponents
     for start in range(0, len(references), LANES):
         stop = min(start + LANES, len(references))
         for q, band, k in np.ndindex(stop - start, bands, 4):
             block[band, k, q] = references[start + q, band, k]
         for p in range(stop if same else len(queries)):
-            sums = back = fill(0.0), fill(0.0)
+            there = home = fill(0.0), fill(0.0)
             for band in range(bands):
                 locations, scales, rates, logs = load_four(block, 4 * band * LANES, LANES)
                 gap, log = queries[p, band, 0] - locations, queries[p, band, 3] - logs
                 scale, rate = queries[p, band, 1], queries[p, band, 2]
                 ratio, inverse = lesser(scale * rates, LIMIT), lesser(rate * scales, LIMIT)
                 gamma, other = log_gammas(ratio, inverse, log)
-                sums = _add_subband(sums, ratio, log, gap * rates, gamma, exponents, band)
+                there = _add_subband(there, ratio, log, gap * rates, gamma, forth, band)
                 if same:
-                    back = _add_subband(back, inverse, 0 - log, gap * -rate, other, returns, band)
-            _finish(sums, exponents, spare, out[p, start:stop])
+                    home = _add_subband(home, inverse, 0 - log, gap * -rate, other, back, band)
+            _finish(there, forth, spare, out[p, start:stop])
             if same:
-                _finish(back, returns, spare, out[start:stop, p])
+                _finish(home, back, spare, out[start:stop, p])
 
 
 def _parameters(name: str, values: ArrayLike) -> np.ndarray:

@@ -74,9 +74,10 @@ def _strips(axis: int, size: int, level: int, cells: range, first: int = 0) -> l
     for strip in _cut(cells, -(-len(cells) // (SLABS if axis == T else TILE))):
         box, beneath = extended[strip.start * side : (strip.stop + HALO) * side], in_clip[:0]
         if level == 2:
-            low, high = box.min(), box.max()
+            low, high = box.min(), box.max()  # the lowpass's sample i reads `in_clip` from i + 1 on
             box, beneath = box - low, in_clip[low + 1 : high + 1 + len(SMOOTH)]
-            beneath = np.pad(beneath, (0, -len(beneath) % LANES if axis == X else 0), "edge")
+            if axis == X:  # rows of whole vectors are quicker to filter
+                beneath = np.pad(beneath, (0, -len(beneath) % LANES), "edge")
         strips.append((_form(axis, box, side), _form(axis, beneath, 1), strip.start - cells.start))
     return strips
 

@@ -54,7 +54,7 @@ def gumbel_signature(
             f"block={block}: it must be at least {least}"
         )
     threads, pieces = _threads(pyramid.clip, n_jobs), _pieces(pyramid, block)
-    if threads == pieces == 1:
+    if threads == pieces == 1:  # a small clip cannot afford a call for each subband
         fits = [fit_rows(level) for level in _medians(pyramid, block, 0, 1, map)]
     else:
         with Team(threads) as team:
@@ -77,9 +77,8 @@ def _pieces(pyramid: Pyramid, block: tuple) -> int:
     """How many pieces of time. They bound the room for converted frames and for magnitudes."""
     if block == CELL and pyramid.in_place:
         return 1
-    return max(
-        1, min(math.ceil(pyramid.clip.size / PIECE_VOXELS), len(pyramid.clip) // PIECE_FRAMES)
-    )
+    wanted = math.ceil(pyramid.clip.size / PIECE_VOXELS)
+    return max(1, min(wanted, len(pyramid.clip) // PIECE_FRAMES))
 
 
 def _medians(pyramid: Pyramid, block: tuple, piece: int, pieces: int, each: Map) -> list:

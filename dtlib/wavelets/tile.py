@@ -43,6 +43,7 @@ def transform_tile(
     slot = frame + LANES  # frames a multiple of 4 kB apart would fight for the same cache lines
     ring, held = scratch, np.full(window, -1)  # the frames under the filters, and which they are
     spare = ring[window * slot :]
+    # At level 2, the patch holds one frame of the lowpass.
     patch, patch_shape = spare[line + LANES :], (beneath[1].size, len(beneath[2][0]))
     by_t = patch[patch_shape[0] * patch_shape[1] + LANES :]
     by_x = by_t[8 * frame + LANES :]
@@ -61,7 +62,7 @@ def transform_tile(
         for i in range(window):
             t = ts[slab * side + i]
             t_reads[i] = to = t % window * slot
-            if held[t % window] != t:
+            if held[t % window] != t:  # mirrored frames come twice
                 held[t % window] = t
                 if len(beneath[0]):
                     read_lowpass(source, beneath, t, patch)
