@@ -12,7 +12,7 @@ from dtlib.wavelets.tile import COMPLEX, MEDIANS, SCRATCH, transform_tile
 
 BANDS = 28
 CACHE_LINE = 16  # float32 values
-Map = Callable[..., Iterable]  # `map`, or `Team.each`
+Map = Callable[..., Iterable]  # `map`, or one that shares the items among threads
 
 
 class _Workspace(threading.local):
