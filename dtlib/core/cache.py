@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
-from dtlib.core.files import replacing
+from dtlib.core.files import READING_NPY, replacing
 from dtlib.core.source import PACKAGE, source_digest
 
 
@@ -36,7 +36,7 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
     digest = hashlib.sha256(repr((_source(), fingerprint(key))).encode()).hexdigest()
     entry = cache_folder() / "arrays" / f"{digest}.npz"
     unreadable = suppress(OSError, ValueError, EOFError, BadZipFile)
-    with unreadable, entry.open("rb") as file, np.load(file) as stored:
+    with unreadable, entry.open("rb") as file, READING_NPY, np.load(file) as stored:
         return list(stored.values())
     arrays = compute()
     with suppress(OSError), replacing(entry) as draft:  # a read-only home only costs time

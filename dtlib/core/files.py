@@ -1,6 +1,7 @@
-"""Writing files safely: whole or not at all, and with text that stays text."""
+"""Safe files: written whole or not at all, with text that stays text, and read in turns."""
 
 import os
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# NumPy reads a file's header with `ast`, which fails in two threads at once before Python 3.11.8.
+READING_NPY = threading.Lock()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from dtlib.core.files import READING_NPY
 from dtlib.video.source import Source
 
 BLOCK_VALUES = 1 << 22  # read at a time
@@ -20,12 +21,16 @@ def open_npy(path: Path) -> Iterator[Source]:
     """Open an array that has time first."""
     from numpy.lib.format import open_memmap
 
+    def mapped() -> np.ndarray:
+        with READING_NPY:
+            return open_memmap(path, "r")
+
     try:
-        shape = open_memmap(path, "r").shape
+        shape = mapped().shape
     except ValueError as error:
         raise ValueError(f"not a readable video: truncated, or not an array ({error})") from error
     # A new map for each block, so that the pages already read leave memory.
-    yield _blocks(shape, lambda times: np.array(open_memmap(path, "r")[times]))
+    yield _blocks(shape, lambda times: np.array(mapped()[times]))
 
 
 @contextmanager

@@ -1,3 +1,6 @@
+import gc
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -6,6 +9,7 @@ import pytest
 from dtlib.core.cache import cached
 from dtlib.core.files import replacing
 from dtlib.core.parallel import spread
+from dtlib.video import read_video
 
 CALLS = []
 
@@ -96,3 +100,20 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         draft.write_text("ne")
         raise KeyboardInterrupt
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
+
+
+@pytest.mark.parametrize("reader", ["cache", "array file"])
+def test_threads_can_read_while_the_collector_switches_between_them(tmp_path, reader):
+    clip, path = np.ones((2, 3, 4), np.uint8), tmp_path / "clip.npy"
+    np.save(path, clip)
+    read = partial(cached, total, clip) if reader == "cache" else partial(read_video, path)
+    expected, thresholds = read(), gc.get_threshold()
+    gc.callbacks.append(lambda *_: time.sleep(1e-6))  # as a finaliser that closes a file would
+    gc.set_threshold(5, 10**6, 10**6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            results = list(pool.map(lambda _: read(), range(200)))
+    finally:
+        gc.callbacks.pop()
+        gc.set_threshold(*thresholds)
+    np.testing.assert_array_equal(results, [expected] * 200)
