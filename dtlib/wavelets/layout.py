@@ -54,8 +54,8 @@ def layout(clip: Shape, levels: int, piece: int, pieces: int, unit: int) -> tupl
         t, y, x = level_shape(clip, level)
         subbands = min(t, 2 * own.stop) - 2 * own.start, y, x
         lowpass = 1, 2 * t if FROM_CLIP <= level < levels else 0, 2 * y, 2 * x
-        # Time runs fastest, so that threads seldom write to the same cache lines at once.
         rows, columns = (range((size + 1) // 2) for size in (y, x))
+        # Time runs fastest, so that threads seldom write to the same cache lines at once.
         strips = product(
             _strips(Y, clip[Y], level, rows),
             _strips(X, clip[X], level, columns),
@@ -90,7 +90,7 @@ def _cut(cells: range, parts: int, unit: int = 1) -> list[range]:
 
 def _form(axis: int, samples: np.ndarray, side: int) -> Any:
     """One axis of a box, as `boxes` describes it."""
-    if axis != X:
-        return samples if axis == T else samples.reshape(-1, side).T.copy()
+    if axis != X:  # a copy, or each remembered piece would keep a long clip's whole axis alive
+        return (samples if axis == T else samples.reshape(-1, side).T).copy()
     xs, last = samples.astype(np.int32), int(samples.max(initial=0)) + 1 - LANES
     return xs, xs[:0] if last < 0 else sliding_window_view(xs, LANES).min(axis=1).clip(max=last)
