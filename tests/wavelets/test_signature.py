@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 
 import numpy as np
@@ -79,15 +80,30 @@ def test_huge_and_tiny_clips_keep_their_distances(gain):
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2, 5])
-@pytest.mark.parametrize("frames", [401, 130, 67])
-@pytest.mark.parametrize(("levels", "block"), [(1, (2, 2, 2)), (4, (2, 2, 2)), (2, (17, 2, 1))])
+@pytest.mark.parametrize("frames", [401, 130, 75])
+@pytest.mark.parametrize(
+    ("levels", "block"), [(1, (2, 2, 2)), (3, (2, 2, 2)), (4, (2, 2, 2)), (2, (19, 2, 1))]
+)
 def test_pieces_and_threads_change_nothing(monkeypatch, levels, block, frames, n_jobs):
     clip = np.asfortranarray(noise((frames, 18, 141)))  # one that the kernel cannot read in place
     whole = gumbel_signature(clip, levels, block)
     monkeypatch.setattr(signature, "PIECE_VOXELS", 1000)
     monkeypatch.setattr(signature, "THREAD_VOXELS", 1000)
     assert signature._pieces(Pyramid(clip, levels), block) > 1
-    np.testing.assert_array_equal(gumbel_signature(clip, levels, block, n_jobs=n_jobs), whole)
+    for stored in clip, np.ascontiguousarray(clip):
+        np.testing.assert_array_equal(gumbel_signature(stored, levels, block, n_jobs=n_jobs), whole)
+
+
+def test_a_failure_in_one_thread_reaches_the_caller(monkeypatch):
+    def fail(*args):
+        if threading.current_thread() is not caller:
+            raise MemoryError
+
+    caller = threading.current_thread()
+    monkeypatch.setattr(signature, "THREAD_VOXELS", 1)
+    monkeypatch.setattr("dtlib.wavelets.pyramid.transform_tile", fail)
+    with pytest.raises(MemoryError):
+        gumbel_signature(noise((64, 8, 8)), n_jobs=2)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +118,7 @@ def test_pieces_and_threads_change_nothing(monkeypatch, levels, block, frames, n
 def test_only_the_medians_grow_with_the_clip(monkeypatch, shape, kind, block):
     monkeypatch.setattr(signature, "PIECE_VOXELS", 1 << 16)
     clip = noise(shape).astype(kind)
-    gumbel_signature(clip, block=block)
+    gumbel_signature(clip[:16, :16], block=block)  # compile, but leave the layouts to be counted
     tracemalloc.start()
     gumbel_signature(clip, block=block)
     peak = tracemalloc.get_traced_memory()[1]
