@@ -63,8 +63,8 @@ class Pyramid:
                 f"each side must be at least {2 ** (self.levels - 1) + 1}"
             )
         self.centre, self.gain = _centre_and_gain(self.clip)
-        usual = self.clip.dtype in (np.uint8, np.float32) and self.gain == 1
-        self.in_place = usual and self.clip.flags.c_contiguous  # or else pieces are converted
+        self._readable = self.clip.dtype in (np.uint8, np.float32) and self.gain == 1
+        self.in_place = self._readable and self.clip.flags.c_contiguous  # or pieces are converted
 
     def restore(self, values: np.ndarray) -> np.ndarray:
         """Bring subbands, or parameters fitted to them, back to the clip's own units."""
@@ -98,7 +98,7 @@ class Pyramid:
     def _frames(self, stretch: slice) -> tuple:
         """Some frames as the kernel reads them: uint8 or float32, with what it must subtract."""
         frames = self.clip[stretch]
-        if frames.dtype in (np.uint8, np.float32) and self.gain == 1:
+        if self._readable:
             return _source(frames, self.centre)
         if frames.dtype == np.uint16:
             return _source(grey_levels(frames), self.centre / 257)
