@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from dtlib.core.checks import whole_number
-from dtlib.core.files import replacing
+from dtlib.core.files import READING_NPY, replacing
 from dtlib.core.parallel import spread
 from dtlib.model import descriptor, tiles
 from dtlib.model.head import Head
@@ -70,7 +70,7 @@ class Model:
         """Read what `save` wrote, or say why the file cannot be used."""
         with Path(path).open("rb") as file:
             try:
-                with np.lib.npyio.NpzFile(file) as stored:
+                with READING_NPY, np.lib.npyio.NpzFile(file) as stored:
                     about = json.loads(stored["about"].item())
                     if whole_number("format", about["format"], 1) <= FORMAT:
                         return cls._restore(about, dict(stored))
