@@ -20,8 +20,8 @@ from benchmarks.timing import Row, Work, average, command, large_clip, once, sce
 from dtlib import cli
 from dtlib.datasets.sources import locate, table
 from dtlib.model.features import describe
-from dtlib.model.windows import Format, sample
 from dtlib.video import cut_tiles
+from dtlib.video.windows import Format, sample
 
 DTLIB = Path(sys.executable).with_name("dtlib")
 SIGNATURES = [  # with a batch of a second or two

@@ -358,7 +358,7 @@ samples = {
 
 figure, axes = plt.subplots(1, 2, figsize=(10, 3.4))
 for ax, (kind, values) in zip(axes, samples.items(), strict=True):
-    x, scores = densities.positive(values), densities.contest(values)
+    x, scores = densities.above_zero(values), densities.contest(values)
     ax.set(xlabel=f"{kind} (grey levels)", ylabel="density", title="too few values to fit")
     if scores:
         edges = np.linspace(x.min(), np.quantile(x, 0.99), densities.BINS)

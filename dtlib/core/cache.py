@@ -74,6 +74,12 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
     return arrays
 
 
+def record(**arrays: Any) -> np.ndarray:
+    """Several named arrays as one, which can be cached."""
+    parts = {name: np.asarray(array) for name, array in arrays.items()}
+    return np.array(tuple(parts.values()), [(name, x.dtype, x.shape) for name, x in parts.items()])
+
+
 def warn(message: str) -> None:
     """Warn about an input, and keep its result out of the cache, so that the next run warns too."""
     _THREAD.warnings = getattr(_THREAD, "warnings", 0) + 1

@@ -13,13 +13,12 @@ from dtlib.core.parallel import Workers
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
 from dtlib.datasets.listing import list_videos
 from dtlib.datasets.recordings import find_recordings
-from dtlib.video import frame_rate
 from dtlib.video.tiles import RUN
 from dtlib.video.time import ticks, too_slow, working_rate
+from dtlib.video.windows import SMALLEST, measure
 
 MAX_VIDEOS = 2000  # one run of each takes 1 GB
 RUNS_IN_ALL = 500  # shared among the videos, at one to five each: 260 MB
-MIN_FRAMES = 16
 
 _QUIETLY = Workers(cache=True, on_error=lambda _: None)  # a bad file is named once, as it is read
 
@@ -32,7 +31,7 @@ def own_videos(source: Path, tile: int, column: str | None) -> Dataset:
             f"{source} has {count:,} videos, and a data set in memory at most {MAX_VIDEOS:,}; "
             "list some of them in a CSV file, or use `dtlib train`, which streams them"
         )
-    rate = working_rate([float(rate) for rate in _QUIETLY.map(_rate, listing.paths, "Rates")])
+    rate = working_rate([rate for _, rate in _QUIETLY.map(measure, listing.paths, "Rates")])
     centre = partial(_centre, RUN * min(5, max(1, RUNS_IN_ALL // count)), rate)
     workers = Workers(cache=True, on_error=lambda e: warnings.warn(f"skipped: {e}", stacklevel=1))
     read = dict(workers.each(centre, listing.paths, "Reading"))
@@ -68,10 +67,6 @@ def _firsts(keys: list) -> list[int]:
     return [keys.index(key) for key in keys]
 
 
-def _rate(path: Path) -> np.ndarray:
-    return np.array(frame_rate(path) or 0.0)
-
-
 def _centre(frames: int, rate: float | None, path: Path) -> np.ndarray:
     squares = []
     for tick in islice(ticks(path, SCENE_SIDE, rate), frames):
@@ -79,8 +74,8 @@ def _centre(frames: int, rate: float | None, path: Path) -> np.ndarray:
         square = tick.pixels[top : top + SCENE_SIDE, left : left + SCENE_SIDE].copy()
         squares.append(tick._replace(pixels=square))
     pace = f" at the set's {rate:.4g} frames a second" if rate else ""
-    if len(squares) < MIN_FRAMES:
-        raise ValueError(f"{path} has {len(squares)} frames{pace}, and needs {MIN_FRAMES}")
+    if len(squares) < SMALLEST:
+        raise ValueError(f"{path} has {len(squares)} frames{pace}, and needs {SMALLEST}")
     if too_slow(squares):
         raise ValueError(f"{path} has too low a frame rate to be compared{pace}")
     return np.array([tick.pixels for tick in squares])

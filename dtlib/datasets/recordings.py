@@ -6,16 +6,14 @@ textures differ no more than the halves of either do. A recording is a chain of 
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dtlib.core.checks import as_clip
 from dtlib.core.parallel import Workers
 from dtlib.rivals import lbp_top
-from dtlib.video import read_frames, resize, scaled_shape
-from dtlib.video.tiles import RUN, runs, sample_evenly
+from dtlib.video import resize, scaled_shape
+from dtlib.video.windows import Format, Window, sample
 
 THUMBNAIL = 32  # pixels a side
 SAME_VIEW = 0.5  # as a correlation; different real videos reached 0.42 in 34,000 pairs
@@ -43,11 +41,16 @@ def find_recordings(videos: Sequence[Any], workers: Workers | None = None) -> np
     >>> find_recordings([sea[:32], leaves[:32], sea[32:], leaves[32:]]).tolist()
     [0, 1, 0, 1]
     """
-    return link(np.array((workers or Workers()).map(_sketch_video, videos, "recordings")))
+
+    def sketched(video: Any) -> np.ndarray:
+        return sketch(sample(video, Format(2 * THUMBNAIL, None), None))
+
+    return link(np.array((workers or Workers()).map(sketched, videos, "recordings")))
 
 
-def sketch(clip: np.ndarray) -> np.ndarray:
-    """What `link` compares, from a video's frames, or an even sample that keeps both ends."""
+def sketch(windows: Sequence[Window]) -> np.ndarray:
+    """What `link` compares, from a `sample` of a video's windows."""
+    clip = np.concatenate([window.clip[window.own] for window in windows])
     small = resize(clip, scaled_shape(clip.shape[1], clip.shape[2], 2 * THUMBNAIL))
     small = small[..., 1] if small.ndim == 4 else small  # green is most of the brightness
     small = np.pad(small, [(0, max(6 - len(small), 0)), (0, 0), (0, 0)], "edge")
@@ -141,10 +144,3 @@ def _within_bars(spans: np.ndarray) -> slice:
     if last - first < 8:
         return slice(None)
     return slice(first + 2 * (first > 0), last + 1 - 2 * (last < len(spans) - 1))
-
-
-def _sketch_video(video: Any) -> np.ndarray:
-    if not isinstance(video, Path):
-        return sketch(as_clip(video, colour=True))
-    sample = sample_evenly(runs(read_frames(video, 2 * THUMBNAIL, colour=True), RUN), 16)
-    return sketch(np.concatenate([frames[start - stop :] for start, stop, frames in sample]))

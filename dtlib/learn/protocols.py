@@ -187,7 +187,7 @@ def unseen_video(labels: ArrayLike, videos: ArrayLike) -> Protocol:
     """ACCR with each video held out in turn, among the classes that have two videos or more."""
     labels, kept = _testable(labels, videos, "videos")
     splits = _split(model_selection.LeaveOneGroupOut(), labels, kept, videos)
-    return Protocol("unseen video", labels, splits, balanced=True, pooled=True)
+    return Protocol("leave one video out", labels, splits, balanced=True, pooled=True)
 
 
 def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:

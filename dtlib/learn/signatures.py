@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dtlib.learn.transformer import Describe, Descriptor, subband_names
+from dtlib.learn.transformer import Describe, Descriptor
 from dtlib.walks import walk_signature
 from dtlib.walks.graph import OFFSETS, RULES
 from dtlib.wavelets import BANDS, gumbel_signature, kl_matrix
@@ -79,7 +79,8 @@ class GumbelSignature(Descriptor):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the name of each column of `transform`."""
-        return subband_names(self.levels, BANDS, ("location", "scale"))
+        order = product(range(1, self.levels + 1), range(BANDS), ("location", "scale"))
+        return np.array([f"level{level}_band{band}_{name}" for level, band, name in order], object)
 
 
 class KLDistance(TransformerMixin, BaseEstimator):

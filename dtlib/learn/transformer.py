@@ -1,9 +1,8 @@
 """Any function from a clip to its features, as a scikit-learn transformer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import signature
-from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -97,16 +96,6 @@ def is_ours(task: Describe) -> bool:
     except Unknowable:
         return False
     return not isinstance(task, Versioned)
-
-
-def name_grid(template: str, *axes: Iterable[object]) -> Any:
-    """The template, filled in with each combination of the axes' values. The last runs fastest."""
-    return np.array([template.format(*cell) for cell in product(*axes)], object)
-
-
-def subband_names(levels: int, bands: int, statistics: Iterable[str]) -> Any:
-    """The names of features that are ordered by level, subband and statistic."""
-    return name_grid("level{}_band{}_{}", range(1, levels + 1), range(bands), statistics)
 
 
 def _row(task: Describe, video: Any) -> np.ndarray:

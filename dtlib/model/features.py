@@ -22,10 +22,9 @@ from dtlib.model.statistics import (
 from dtlib.rivals import lbp_top
 from dtlib.rivals.network import embed
 from dtlib.video.read import LUMA
+from dtlib.video.windows import SMALLEST
 from dtlib.walks import walk_signature
 
-FRAMES = 50  # of a full window
-SMALLEST = 16  # along each axis
 MEMORIES = (1, 2, 4, 6)
 FLOWS = ((0, 1), (1, 1), (2, 1), (1, 4), (2, 6))  # (halvings of the frame, frames apart)
 

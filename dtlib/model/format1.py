@@ -6,21 +6,23 @@ part of a tile's features has a classifier of its own, and their scores are adde
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dtlib.core.cache import record
 from dtlib.core.checks import as_clip
 from dtlib.model.head import log_softmax
 from dtlib.model.local import neighbours
 from dtlib.model.trained import Model
-from dtlib.model.windows import Window, cut, measure
 from dtlib.rivals import lbp_top, network_features
-from dtlib.video import probe, resize, scaled_shape, timed_frames
-from dtlib.video.read import FPS, LUMA
-from dtlib.video.tiles import RUN, slide
+from dtlib.video import resize, scaled_shape, timed_frames
+from dtlib.video.read import FPS, LUMA, opening
+from dtlib.video.tiles import RUN
 from dtlib.video.time import at_rate, ticks
+from dtlib.video.windows import Window, cut, measure
 from dtlib.walks import walk_signature
 from dtlib.wavelets import gumbel_signature, subband_directions, subband_magnitudes
 
@@ -75,27 +77,32 @@ class TileModel(Model):
         if not isinstance(video, Path):
             clip = as_clip(video, colour=True)
             return cut(ticks(clip @ LUMA if clip.ndim == 4 else clip, side, None, fps), RUN)
-        height, width, _, pixel_aspect = probe(video)
+        (height, width), pixel_aspect, _ = opening(video)
         shape = scaled_shape(height, width * pixel_aspect, side)
         frames = timed_frames(video, fps=fps or FPS)  # FFmpeg would scale a little differently
         small = (frame._replace(pixels=resize(frame.pixels[None], shape)[0]) for frame in frames)
         return cut(at_rate(small, None), RUN)
 
-    def best_zoom(self, video: Any, fps: float | None, zooms: Sequence[float]) -> float:
-        """The zoom at which the start is most familiar, of those that the resolution allows."""
+    def mapped(self, zoom: float | None, fps: float | None, video: Any) -> np.ndarray:
+        """The map at `zoom`, or else at the zoom at which the start is most familiar."""
 
         def novelty(zoom: float) -> float:
             tiles = _cover(next(self.windows(video, fps, zoom)).clip)
             return np.log(self.novelty(self.weigh(tiles)) + 1e-3).mean()
 
-        finest = max(1, 1.2 * measure(video)[0] / self.format.side)
-        return min((zoom for zoom in zooms if zoom <= finest), key=novelty)
+        finest, spans, cells = max(1, 1.2 * measure(video)[0] / self.format.side), [], []
+        zoom = zoom or min((zoom for zoom in (1, 1.5, 2, 3, 4) if zoom <= finest), key=novelty)
+        for window in self.windows(video, fps, zoom):
+            chances, logs = np.dsplit(self.cells(window.clip), [-1])
+            spans.append(window.span)
+            cells.append([chances.argmax(axis=-1), chances.max(axis=-1), logs[..., 0] > 0])
+        return record(spans=spans, cells=cells, zoom=float(zoom))
 
     def cells(self, clip: np.ndarray) -> np.ndarray:
         """A map's cells: the probabilities and log novelty of the tiles over each, pooled."""
         side = min(self.format.side, TILE)
         grid = [round(2 * n / side) - 1 for n in clip.shape[1:]]
-        evidence = self.weigh(slide(clip, side, grid)).reshape(*grid, -1)
+        evidence = self.weigh(_cover(clip, side, grid)).reshape(*grid, -1)
         novelty = np.log(self.novelty(evidence) + 1e-3)[..., None]
         tiles = np.dstack([self.probabilities(evidence), novelty, np.ones(grid)])
         sums = neighbours(np.pad(tiles * np.exp(-2 * novelty), [(1, 1), (1, 1), (0, 0)]))
@@ -104,7 +111,7 @@ class TileModel(Model):
     def weigh(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
         return np.array([sum(map(self._weigh_tile, _cover(clip))) for clip in clips])
 
-    def pooled(self, video: Any, fps: float | None = None) -> np.ndarray:
+    def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
         rng, kept = np.random.default_rng(0), {}
         tiles = (tile for window in self.windows(video, fps) for tile in _cover(window.clip))
         for seen, tile in enumerate(tiles):  # reservoir sampling
@@ -134,8 +141,14 @@ class TileModel(Model):
         return np.r_[self.head.scores(features), 0, 1] * (activity.mean() * np.sqrt(span) + 1e-6)
 
 
-def _cover(clip: np.ndarray) -> list[np.ndarray]:
-    return slide(clip, TILE, [-(-n // TILE) for n in clip.shape[1:]])
+def _cover(clip: np.ndarray, side: int = TILE, counts: Sequence[int] = ()) -> list[np.ndarray]:
+    """Square views from border to border: `counts` rows and columns, or else as few as can be."""
+    counts = counts or [-(-n // side) for n in clip.shape[1:]]
+    starts = (
+        np.linspace(0, max(n - side, 0), count, dtype=int)
+        for n, count in zip(clip.shape[1:], counts, strict=True)
+    )
+    return [clip[:, y : y + side, x : x + side] for y, x in product(*starts)]
 
 
 def _subband_ratios(clip: np.ndarray) -> np.ndarray:

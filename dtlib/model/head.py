@@ -9,7 +9,7 @@ from dtlib.model.discriminants import DISCRIMINANTS, Discriminant, State, examin
 from dtlib.model.features import CHECKS
 from dtlib.model.scaling import is_coloured
 
-FOLDS = 8  # at most
+MOST_FOLDS = 8
 UNTESTED = 0.3  # scales the usual weights when no recording can be held out
 FAMILIAR = 0.865  # the share of new videos of known classes within the flag's limit
 LEAST_LIMIT = 0.5  # or classes of near copies would have the smallest change flagged
@@ -94,7 +94,7 @@ def _folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Deal each class's recordings out in turn. One that a class cannot spare gets fold -1."""
     first = np.unique(groups, return_index=True)[1]
     # Small classes then lose one recording each to every fold, and stay evenly matched.
-    folds = int(np.clip(np.median(np.bincount(codes[first])), 2, FOLDS))
+    folds = int(np.clip(np.median(np.bincount(codes[first])), 2, MOST_FOLDS))
     dealt = np.argsort(np.argsort(codes[first], kind="stable")) % folds
     for code in range(codes.max() + 1):
         own = np.unique(groups[codes == code])

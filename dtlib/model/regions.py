@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dtlib.core.cache import record
 from dtlib.core.parallel import Workers, progress
 from dtlib.model.local import neighbours
 from dtlib.model.scanner import STILL, Step
-from dtlib.model.trained import Model
 from dtlib.video.tiles import runs
 from dtlib.video.time import Span, joined
 
@@ -31,13 +31,13 @@ class Regions(NamedTuple):
 
 
 def map_regions(
-    model: Model, video: Any, zoom: float | None, workers: Workers, fps: float | None
+    model: Any, video: Any, zoom: float | None, workers: Workers, fps: float | None
 ) -> tuple[list[Span], Regions]:
     """A video's spans of 32 frames, and its map. A training view is 2×2 cells."""
     if zoom is not None and not 1 <= zoom <= MAX_ZOOM:
         raise ValueError(f"zoom must be from 1 to {MAX_ZOOM}, not {zoom}")
-    task = partial(_scanned if model.scanner else _tiled, model, zoom, fps)
-    (found,) = replace(workers, on_error=None).map(task, [video])
+    mapper = partial(_scanned, model) if model.scanner else model.mapped  # as format 1 has
+    (found,) = replace(workers, on_error=None).map(partial(mapper, zoom, fps), [video])
     codes, chances, flags = np.moveaxis(found["cells"], 1, 0)
     spans = [
         Span(int(start), int(stop), *seconds) for start, stop, *seconds in found["spans"].tolist()
@@ -65,7 +65,7 @@ def _scanned(model: Any, zoom: float | None, fps: float | None, video: Any) -> n
                 purity = parts.max(axis=-1).sum() / (parts.sum() or 1)
                 merits[zoom] += moving.sum() / sums[..., -1].sum() * (purity - 0.04 * zoom)
     zoom = max(merits, key=merits.__getitem__)
-    return _record(spans, maps[zoom], zoom)
+    return record(spans=spans, cells=maps[zoom], zoom=float(zoom))
 
 
 def _pooled(step: Step, zoom: float) -> np.ndarray:
@@ -89,19 +89,3 @@ def _overlaps(blocks: int, cells: int, stride: int) -> np.ndarray:
     )
     shared = np.minimum(edges[1:], starts + 2 * stride) - np.maximum(edges[:-1], starts)
     return shared.clip(0) ** 2 / stride
-
-
-def _tiled(model: Any, zoom: float | None, fps: float | None, video: Any) -> np.ndarray:
-    """The map of a model of format 1, which has no scanner."""
-    zoom, spans, verdicts = zoom or model.best_zoom(video, fps, ZOOMS), [], []
-    for clip, span, _ in model.windows(video, fps, zoom):
-        chances, novelty = np.dsplit(model.cells(clip), [-1])
-        spans.append(span)
-        verdicts.append([chances.argmax(axis=-1), chances.max(axis=-1), novelty[..., 0] > 0])
-    return _record(spans, verdicts, zoom)
-
-
-def _record(spans: list[Span], verdicts: list, zoom: float) -> np.ndarray:
-    """A whole map as one array, which can be cached."""
-    parts: dict[str, Any] = {"spans": spans, "cells": verdicts, "zoom": zoom}
-    return np.array((*parts.values(),), [(name, float, np.shape(x)) for name, x in parts.items()])

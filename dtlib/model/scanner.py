@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtlib.model.local import SCANNED, STEP, local_features, neighbours
-from dtlib.model.windows import Window, cut
 from dtlib.video.time import Span, ticks
+from dtlib.video.windows import Window, cut
 
 STILL = 0.15  # grey levels of motion, under which a tile shows no texture at all
 
@@ -40,7 +40,9 @@ class Scanner:
 
     def scan(self, video: Any, rate: float | None, fps: float | None) -> Iterator[Step]:
         """A step for every 16 frames of a clip or `Path`, at `rate` to the second."""
-        for clip, span, slow in in_grey_levels(cut(ticks(video, SCANNED, rate, fps, True), STEP)):
+        for clip, span, slow, _ in in_grey_levels(
+            cut(ticks(video, SCANNED, rate, fps, True), STEP)
+        ):
             yield Step([self.classify(tiles) for tiles in local_features(clip)], span, slow)
 
     def classify(self, tiles: np.ndarray) -> Scale:

@@ -12,8 +12,8 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from dtlib.core.parallel import Workers
 from dtlib.model.local import COLOUR, SCANNED, STEP, local_features
 from dtlib.model.scanner import Scanner, in_grey_levels, softmax, window_scores
-from dtlib.model.windows import Format, sample
 from dtlib.video import resize
+from dtlib.video.windows import Format, sample
 
 MOST_VIDEOS, EXCERPTS = (
     400,

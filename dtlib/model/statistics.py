@@ -34,7 +34,12 @@ def subband_statistics(clip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         balances = balances.reshape(-1, *moving.shape)
         # How fast the magnitudes themselves vary along t, y and x: a second-order scattering.
         rough = [np.abs(np.diff(logs, axis=axis)).mean(axis=(1, 2, 3)) for axis in (1, 2, 3)]
-        features += [size, size - size.mean(), *shapes, _spread(local - local.mean(axis=0), moving)]
+        features += [
+            size,
+            size - size.mean(),
+            *shapes,
+            _mean_and_sd(local - local.mean(axis=0), moving),
+        ]
         features.append(np.log(0.02 + np.r_[*rough, _mean(np.abs(balances), moving)]))
         drifts.append(_mean(balances, moving))
     return np.concatenate(features), np.concatenate(drifts)
@@ -61,8 +66,14 @@ def flow_statistics(clip: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]
         for axis, n in ((0, 1), (0, 2), (1, 1), (2, 1))
     ]
     overall = _mean(heading, moving)
-    cells = _spread(maps, moving), _mean(maps, moving * (explained + 0.01)), _quantiles(maps[:2])
-    return np.r_[*cells, _spread(steady, moving.mean(axis=0)), np.abs(overall), agreements], overall
+    cells = (
+        _mean_and_sd(maps, moving),
+        _mean(maps, moving * (explained + 0.01)),
+        _quantiles(maps[:2]),
+    )
+    return np.r_[
+        *cells, _mean_and_sd(steady, moving.mean(axis=0)), np.abs(overall), agreements
+    ], overall
 
 
 def steady_flow(
@@ -102,12 +113,12 @@ def edge_statistics(clip: np.ndarray) -> np.ndarray:
     )
     maps = np.array([np.log(y + x + 0.1) / 2, np.log((y + 0.1) / (x + 0.1))])
     moving = np.abs(some - some.mean(axis=0)).mean(axis=0)[1:, 1:] + 0.01
-    return np.r_[_quantiles(maps), _spread(maps, moving)]
+    return np.r_[_quantiles(maps), _mean_and_sd(maps, moving)]
 
 
 def brightness_statistics(clip: np.ndarray) -> np.ndarray:
     some = clip[None, ::4] / 85
-    lit = _spread(some, np.abs(some[0] - some[0].mean(axis=0)) + 1e-4)
+    lit = _mean_and_sd(some, np.abs(some[0] - some[0].mean(axis=0)) + 1e-4)
     return np.r_[_quantiles(some, 5), lit, some.mean(), some.std(), lit[0] - some.mean()]
 
 
@@ -133,7 +144,7 @@ def colour_statistics(rgb: np.ndarray) -> np.ndarray:
     tints = opponents / (grey + 30)
     hue, saturation = np.arctan2(tints[1], tints[0]), np.hypot(tints[0], tints[1])
     tints, moving = np.concatenate([tints, saturation[None]]), grey - grey.mean(axis=0)
-    signed = [_quantiles(tints, 5), _spread(tints, np.abs(moving) + 0.01)]
+    signed = [_quantiles(tints, 5), _mean_and_sd(tints, np.abs(moving) + 0.01)]
     signed += [_mean(tints, grey**3 + 1), _mean(tints, (grey + 10) ** -2)]
     ratios = []
     for colours, greys in (
@@ -175,7 +186,7 @@ def _mean(maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return maps.reshape(len(maps), -1) @ weights.ravel() / weights.sum()
 
 
-def _spread(maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _mean_and_sd(maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each map's weighted mean, then each one's standard deviation."""
     means = _mean(maps, weights)
     return np.r_[means, np.sqrt(np.maximum(_mean(maps * maps, weights) - means**2, 0))]

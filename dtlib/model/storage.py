@@ -16,7 +16,7 @@ from dtlib.model.features import LENGTH, SMALLEST
 from dtlib.model.head import Head
 from dtlib.model.scanner import Scanner
 from dtlib.model.trained import Model
-from dtlib.model.windows import LARGEST, Format
+from dtlib.video.windows import LARGEST, Format
 
 VERSION = 2  # it covers the features and the head too: a change to either needs a new one
 BUILT_IN = Path(__file__).with_name("built_in.npz")

@@ -11,8 +11,9 @@ from dtlib.core.parallel import map_behind
 from dtlib.model.features import describe, liveliness
 from dtlib.model.head import Head
 from dtlib.model.scanner import Scanner
-from dtlib.model.windows import Format, Window, sample, windows
-from dtlib.video.time import Span
+from dtlib.video.tiles import RUN
+from dtlib.video.time import Span, ticks
+from dtlib.video.windows import Format, Window, cut, sample
 
 
 class Verdict(NamedTuple):
@@ -39,8 +40,8 @@ class Model:
     scanner: Scanner | None = None  # for maps and events
 
     def windows(self, video: Any, fps: float | None) -> Iterator[Window]:
-        """The windows of a clip or `Path`, in the working format."""
-        return windows(video, self.format, fps)
+        """One window for every 32 frames of a clip or `Path`, in the working format."""
+        return cut(ticks(video, *self.format, fps, colour=True), RUN)
 
     def weigh(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
         """The evidence of each window or tile."""
@@ -52,14 +53,14 @@ class Model:
         columns = self.head.scores(features), slow, np.ones(len(features))
         return np.column_stack(columns) * liveliness(features)[:, None]
 
-    def pooled(self, video: Any, fps: float | None = None) -> np.ndarray:
-        """The evidence of a whole video, from a sample of its windows."""
-        chosen = sample(video, self.format, fps)
+    def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
+        """The evidence of a whole video, from a sample of its windows, which may be at hand."""
+        chosen = chosen or sample(video, self.format, fps)
         total = self.weigh([w.clip for w in chosen], [w.slow for w in chosen]).sum(axis=0)
         self._warn_if_slow(video, total)
         return total
 
-    def followed(self, video: Any, fps: float | None = None) -> np.ndarray:
+    def followed(self, video: Any, fps: float | None) -> np.ndarray:
         """One row for each window of a video: its span, and then its evidence."""
         stream = self.windows(video, fps)
         rows = [*map_behind(lambda w: np.r_[w.span, self.weigh([w.clip], w.slow)[0]], stream)]

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
 from dtlib.datasets import recordings
 from dtlib.learn.protocols import grouped_folds
@@ -19,7 +20,7 @@ from dtlib.model.features import describe, liveliness
 from dtlib.model.head import Head
 from dtlib.model.scanner_training import MOST_VIDEOS, train_scanner
 from dtlib.model.trained import Model, Verdict
-from dtlib.model.windows import Format, measure, sample, working_format
+from dtlib.video.windows import Format, measure, sample, working_format
 
 MOST_WINDOWS = 8000  # in all, which bounds the memory and time of fitting
 COLUMNS = ["truth", *Verdict._fields, "recording", "new_recording"]
@@ -121,12 +122,12 @@ def describe_videos(
         if not measures:
             raise ValueError("there is no readable video")
         readable, working = list(measures), working_format(list(measures.values()))
-    task = partial(_record, working, network, fps)
+    task = partial(_described, working, network, fps)
     records = dict(workers.each(task, [videos[position] for position in readable]))
     return Described(
         np.array(readable)[list(records)],
-        np.fromiter((record["features"] for record in records.values()), object),
-        np.array([record["sketch"] for record in records.values()], recordings.SKETCH),
+        np.fromiter((each["features"] for each in records.values()), object),
+        np.array([each["sketch"] for each in records.values()], recordings.SKETCH),
         FeatureClassifier(working, network),
     )
 
@@ -170,32 +171,27 @@ def evaluate(
     fps: float | None = None,
 ) -> pd.DataFrame:
     """What `Examples.held_out` gives, for a trained model on other labelled videos."""
-    evidence = dict(workers.each(partial(model.pooled, fps=fps), videos))
-    if not evidence:
+    found = dict(workers.each(partial(_judged, model, fps), videos))
+    if not found:
         raise ValueError("there is no readable video")
-    positions = list(evidence)
-    task = partial(_sketch, model.format, fps)  # as in training, so that a file matches itself
-    sketches = np.array(workers.map(task, [videos[v] for v in positions], "recordings"))
+    positions, records = list(found), np.array(list(found.values()))
+    sketches, verdict = records["sketch"], model.verdict(records["evidence"])
     names = None if groups is None else groups[positions]
     units = recordings.link(sketches) if names is None else names
     seen = recordings.known(sketches, names, model.recordings)
-    verdict = model.verdict(np.array(list(evidence.values())))
     columns = labels[positions], *verdict, units, ~np.isin(units, units[seen])
     return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), positions)
 
 
-def _record(working: Format, network: str | None, fps: float | None, video: Any) -> np.ndarray:
-    """A video's features and its sketch, from one pass over it."""
-    clips = [window.clip for window in sample(video, working, fps)]
-    features = np.array([describe(clip, network) for clip in clips])
-    fields = [("features", features.dtype, features.shape), ("sketch", recordings.SKETCH)]
-    return np.array((features, recordings.sketch(np.concatenate(clips))), fields)
+def _described(working: Format, network: str | None, fps: float | None, video: Any) -> np.ndarray:
+    windows = sample(video, working, fps)
+    features = [describe(window.clip, network) for window in windows]
+    return record(features=features, sketch=recordings.sketch(windows))
 
 
-def _sketch(working: Format, fps: float | None, video: Any) -> np.ndarray:
-    return recordings.sketch(
-        np.concatenate([window.clip for window in sample(video, working, fps)])
-    )
+def _judged(model: Model, fps: float | None, video: Any) -> np.ndarray:
+    windows = sample(video, model.format, fps)  # as in training, so that a file matches itself
+    return record(evidence=model.pooled(video, fps, windows), sketch=recordings.sketch(windows))
 
 
 def _lively(windows: np.ndarray) -> np.ndarray:

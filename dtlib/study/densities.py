@@ -20,7 +20,7 @@ LAWS = {
 JUDGES = ("χ², equal widths", "χ², equal counts", "likelihood")
 
 
-def positive(values: ArrayLike) -> np.ndarray:
+def above_zero(values: ArrayLike) -> np.ndarray:
     """Values to 0.001, which hides rounding errors, less the zeros, which two laws cannot take."""
     rounded = np.asarray(values, float).round(3)
     return rounded[rounded > 0]
@@ -65,7 +65,7 @@ def contest(values: ArrayLike) -> dict[tuple[str, str], float]:
     histogram as it is drawn, up to the 99th percentile. Bins of equal count weigh every part of
     the data alike. The likelihood (minus its logarithm, per sample) needs no bins.
     """
-    x = np.sort(positive(values))
+    x = np.sort(above_zero(values))
     if len(x) < 5 * BINS or len(np.unique(x)) < BINS:
         return {}
     widths = np.linspace(x[0], np.quantile(x, 0.99), BINS)[1:]

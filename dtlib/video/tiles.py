@@ -53,19 +53,6 @@ def sample_evenly(stream: Iterable[Item], most: int) -> list[Item]:
     return kept + last
 
 
-def slide(clip: np.ndarray, side: int, counts: Sequence[int]) -> list[np.ndarray]:
-    """Square views of a clip's frames, in `counts` rows and columns from border to border.
-
-    >>> [tile[0, 0].tolist() for tile in slide(np.arange(4).reshape(1, 1, 4), 2, (1, 3))]
-    [[0, 1], [1, 2], [2, 3]]
-    """
-    starts = [
-        np.linspace(0, max(n - side, 0), count, dtype=int)
-        for n, count in zip(clip.shape[1:3], counts, strict=True)
-    ]
-    return [clip[:, y : y + side, x : x + side] for y, x in product(*starts)]
-
-
 def cut_tiles(
     clip: ArrayLike, shape: Sequence[int]
 ) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:

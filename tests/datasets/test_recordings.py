@@ -36,7 +36,7 @@ def test_black_bars_link_nothing():
     assert find_recordings(clips).tolist() == list(range(6))
 
 
-@pytest.mark.parametrize("shape", [(1, 8, 8), (2, 3, 90), (40, 20, 20)])
+@pytest.mark.parametrize("shape", [(2, 8, 8), (2, 3, 90), (40, 20, 20)])
 def test_blank_and_tiny_videos_stand_alone(shape):
     assert find_recordings([np.zeros(shape), np.full(shape, 9), view(0)]).tolist() == [0, 1, 2]
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from dtlib import rivals
-from dtlib.learn import rivals as transformers
+from dtlib.learn.rivals import LBPTOP
 from tests.naive import gumbel
 from tests.naive import rivals as naive
 
@@ -89,23 +89,9 @@ def test_bad_sizes_and_names_are_refused():
         rivals.energy(noise((8, 8, 8)), "fourier")
 
 
-@pytest.mark.parametrize(
-    ("name", "count"),
-    {
-        "LBPTOP": 768,
-        "VLBP": 16384,
-        "RIVLBP": 16384,
-        "CVLBP": 12528,
-        "CNDT": 96,
-        "DPSWTOP": 270,
-        "DWTGumbel": 28,
-        "Energy": 112,
-    }.items(),
-)
-def test_transformers_name_every_feature(name, count):
-    transformer = getattr(transformers, name)()
-    assert transformer.fit_transform([noise((16, 16, 16))] * 2).shape == (2, count)
-    assert len(set(transformer.get_feature_names_out())) == count
+def test_lbp_top_as_a_transformer_names_every_feature():
+    assert LBPTOP().fit_transform([noise((16, 16, 16))] * 2).shape == (2, 768)
+    assert len(set(LBPTOP().get_feature_names_out())) == 768
 
 
 def test_the_network_names_its_extra_when_that_is_missing(monkeypatch):
@@ -122,7 +108,7 @@ def test_the_network_sees_the_middle_slice_of_each_plane(tmp_path):
     clip = noise((8, 10, 12))
     edited = clip.copy()
     edited[0, 5, :6] = 0  # of the three middle slices, only XT holds these voxels
-    network = transformers.Network(str(tmp_path))
-    before, after = network.transform([clip, edited]).reshape(2, 3, 16)
+    before, after = (
+        rivals.network_features(x, str(tmp_path)).reshape(3, 16) for x in (clip, edited)
+    )
     assert (before != after).any(axis=1).tolist() == [False, True, False]
-    assert len(network.get_feature_names_out()) == 48

@@ -3,9 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from dtlib.model import windows
-from dtlib.model.windows import SAMPLED, Format, sample
-from dtlib.video import generate, movies
+from dtlib.video import generate, movies, windows
+from dtlib.video.windows import SAMPLED, Format, sample
 from tests.model.samples import write
 
 

@@ -1,4 +1,4 @@
-"""The model's own preprocessing: any video becomes windows of one size and one frame rate."""
+"""Any video as windows of one size and one frame rate, which is how a model sees it."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtlib.core.checks import as_clip
-from dtlib.model.features import FRAMES, SMALLEST
 from dtlib.video.formats import MOVIES
 from dtlib.video.read import opening
-from dtlib.video.tiles import RUN, runs, sample_evenly
+from dtlib.video.tiles import runs, sample_evenly
 from dtlib.video.time import Span, Tick, joined, ticks, too_slow, working_rate
 
-LARGEST = 128  # of the working size; the features set the smallest
+FRAMES = 50  # of a sampled window
+SMALLEST = 16  # of a window, along each axis
+LARGEST = 128  # of the working size
 LONGEST = 8192  # of a working frame's sides
 SAMPLED = 12  # the most windows that stand for a whole video
 LONG = 50  # seconds, beyond which seeking to those windows is quicker than decoding all frames
@@ -29,11 +30,15 @@ class Format(NamedTuple):
 
 
 class Window(NamedTuple):
-    """The frames that a verdict on a `span` rests on, and whether too many are mere repeats."""
+    """The frames that a verdict on a `span` rests on, and whether too many are mere repeats.
+
+    The span's `own` frames are those that are neither borrowed from before it, nor padding.
+    """
 
     clip: np.ndarray
     span: Span
     slow: bool
+    own: slice
 
 
 def measure(video: Any, fps: float | None = None) -> np.ndarray:
@@ -56,11 +61,6 @@ def working_format(measures: Sequence[np.ndarray]) -> Format:
     sides = sides.clip(max=LARGEST)
     side = max(sides.min(), np.median(sides) // 2, SMALLEST)
     return Format(int(side), working_rate(rates.tolist()))
-
-
-def windows(video: Any, working: Format, fps: float | None) -> Iterator[Window]:
-    """One window for every 32 frames of a clip or `Path`, at the working rate."""
-    return cut(ticks(video, *working, fps, colour=True), RUN)
 
 
 def sample(video: Any, working: Format, fps: float | None) -> list[Window]:
@@ -88,4 +88,5 @@ def cut(frames: Iterable[Tick], length: int) -> Iterator[Window]:
         clip = np.stack([tick.pixels for tick in run])
         missing = max(SMALLEST - len(clip), 0)  # a very short video plays to and fro
         clip = np.pad(clip, [(0, missing), *[(0, 0)] * (clip.ndim - 1)], "reflect")
-        yield Window(clip, joined(run[start - stop :]), too_slow(run))
+        own = slice(len(run) - (stop - start), len(run))
+        yield Window(clip, joined(run[own]), too_slow(run), own)
