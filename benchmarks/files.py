@@ -16,6 +16,7 @@ import dtlib
 from benchmarks.footage import enlarged, looped
 from benchmarks.interfaces import DTLIB, described, in_process
 from benchmarks.timing import Row, average, command, once, scene_file
+from dtlib.video.read import frame_shape
 
 SIDE = 128
 MOST_MEGABYTES = 1000
@@ -48,7 +49,7 @@ def plain_loop(path: Path) -> np.ndarray:
 def footage(video: Path | None, folder: Path) -> tuple[Path, str]:
     """The user's file or else an enlarged one, and what to call it."""
     if video:
-        return video, f"a real {dtlib.video.probe(video).height}p file"
+        return video, f"a real {min(frame_shape(video))}p file"
     return enlarged(folder / "1080p.mp4", 1080, 400), "1080p, enlarged from 720p"
 
 

@@ -14,7 +14,7 @@ from dtlib.core.parallel import progress
 from dtlib.model.local import neighbours
 from dtlib.model.scanner import Step, lasting, window_scores
 from dtlib.model.trained import Model
-from dtlib.video.read import opening
+from dtlib.video.read import frame_shape
 
 GAP = 3  # steps for which an event may pause, and still be one
 
@@ -66,7 +66,7 @@ def wanted(model: Model, label: Any) -> list[int]:
 def find_events(model: Any, video: Any, codes: Sequence[int], fps: float | None) -> Iterator[Event]:
     """Yield the events of the classes `codes` in a clip or `Path`, each soon after it ends."""
     file = str(video) if isinstance(video, Path) else None
-    shape = opening(video)[0] if file else np.shape(video)[1:3]
+    shape = frame_shape(video) if file else np.shape(video)[1:3]
     steps = progress("detect", model.scanner.scan(video, model.format.rate, fps), unit=" steps")
     for track in join(_paced(steps, file), model.scanner.thresholds, codes):
         (blocks,) = ndimage.find_objects(track.core.astype(int))

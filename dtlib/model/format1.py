@@ -18,8 +18,8 @@ from dtlib.model.head import log_softmax
 from dtlib.model.local import neighbours
 from dtlib.model.trained import Model
 from dtlib.rivals import lbp_top, network_features
-from dtlib.video import resize, scaled_shape, timed_frames
-from dtlib.video.read import FPS, LUMA, opening
+from dtlib.video import resize, timed_frames
+from dtlib.video.read import FPS, LUMA, frame_shape
 from dtlib.video.tiles import RUN
 from dtlib.video.time import at_rate, ticks
 from dtlib.video.windows import Window, cut, measure
@@ -77,8 +77,7 @@ class TileModel(Model):
         if not isinstance(video, Path):
             clip = as_clip(video, colour=True)
             return cut(ticks(clip @ LUMA if clip.ndim == 4 else clip, side, None, fps), RUN)
-        (height, width), pixel_aspect, _ = opening(video)
-        shape = scaled_shape(height, width * pixel_aspect, side)
+        shape = frame_shape(video, side)
         frames = timed_frames(video, fps=fps or FPS)  # FFmpeg would scale a little differently
         small = (frame._replace(pixels=resize(frame.pixels[None], shape)[0]) for frame in frames)
         return cut(at_rate(small, None), RUN)

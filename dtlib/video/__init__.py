@@ -1,7 +1,7 @@
 """Files and generated textures become clips: arrays of shape (frames, height, width)."""
 
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.read import frame_rate, probe, read_frames, read_video, timed_frames
+from dtlib.video.read import frame_rate, read_frames, read_video, timed_frames
 from dtlib.video.stamps import Frame
 from dtlib.video.textures import TEXTURES, generate
 from dtlib.video.tiles import cut_tiles
@@ -12,7 +12,6 @@ __all__ = [
     "cut_tiles",
     "frame_rate",
     "generate",
-    "probe",
     "read_frames",
     "read_video",
     "resize",

@@ -12,11 +12,10 @@ MOVIES = {
     *(".m2ts", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".dav", ".rm"),
     *(".rmvb", ".gif", ".apng"),
 }
-ARCHIVES = {".h5", ".hdf5", ".npz"}  # of arrays, with nothing to say which one is the video
-# These may hold a video that only their makers' software is sure to read.
+# These need their makers' software, or hold arrays with nothing to say which is the video.
 FOREIGN = {
     *(".nd2", ".czi", ".lif", ".oib", ".oir", ".vsi", ".ims", ".dcimg", ".dcm", ".seq", ".cine"),
-    *(".mraw", ".ser", ".r3d", ".braw", ".yuv", *ARCHIVES),
+    *(".mraw", ".ser", ".r3d", ".braw", ".yuv", ".h5", ".hdf5", ".npz"),
 }
 _CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 

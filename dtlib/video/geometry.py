@@ -11,18 +11,9 @@ MAX_SIDE = 16384
 
 
 def resize(clip: ArrayLike, shape: Sequence[int]) -> np.ndarray:
-    """Resample every frame to `shape`, with an antialiased bicubic filter.
+    """Resample every frame to `shape`, as (height, width), with an antialiased bicubic filter.
 
-    Parameters
-    ----------
-    clip : array of shape (frames, height, width), or (frames, height, width, 3) for colour
-        uint8 and uint16 keep their type; every other type becomes float32, if the size changes.
-    shape : (height, width)
-
-    Examples
-    --------
-    >>> resize(np.full((5, 40, 60), 7, np.uint8), (20, 30)).shape
-    (5, 20, 30)
+    Colours may lie on a last axis. Types other than uint8 and uint16 become float32, if resized.
     """
     from PIL import Image
 
@@ -43,12 +34,6 @@ def resize(clip: ArrayLike, shape: Sequence[int]) -> np.ndarray:
 
 
 def scaled_shape(height: int, width: float, side: int) -> tuple[int, int]:
-    """The (height, width) of the same proportions whose shorter side is `side`.
-
-    Examples
-    --------
-    >>> scaled_shape(1080, 1920, 90)
-    (90, 160)
-    """
+    """The (height, width) of the same proportions whose shorter side is `side`."""
     scale = whole_number("side", side, 1, MAX_SIDE) / min(height, width)
     return round(height * scale), round(width * scale)

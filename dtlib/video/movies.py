@@ -20,7 +20,8 @@ from dtlib.video.stamps import OpenVideo, Stamped
 LONGEST_PAUSE = 10.0  # seconds, in formats whose files can be joined end to end, as in FFmpeg
 NOT_CODED = 8  # bytes; MPEG-4 says "no new frame" in a packet of no more
 TRANSPORTS = {".ts", ".mts", ".m2t", ".m2ts", ".tod"}
-TRAILERS = {".gif": b"\0;", ".jpg": b"\xff\xd9", ".jpeg": b"\xff\xd9"}
+JPEG_END, PNG_END = b"\xff\xd9", b"\x60\x82"
+TRAILERS = {".gif": b"\0;", ".jpg": JPEG_END, ".jpeg": JPEG_END, ".png": PNG_END, ".apng": PNG_END}
 BT709, UNSPECIFIED, YCGCO, BT2020 = 1, 2, 8, 9  # colour matrices, as ITU-T H.273 numbers them
 FINE = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
@@ -49,9 +50,8 @@ def open_movie(path: Path, side: int | None, colour: bool, near: float = 0) -> I
         if first is None:
             raise ValueError("not a readable video: no frame of it decodes")
         turned, rows, columns = _orientation(first)
-        aspect, shape = float(track.sample_aspect_ratio or 1), None
-        if side is not None:
-            aspect, shape = 1.0, scaled_shape(first.height, first.width * aspect, side)
+        shown_width = first.width * float(track.sample_aspect_ratio or 1)
+        shape = None if side is None else scaled_shape(first.height, shown_width, side)
         deep = max(component.bits for component in first.format.components) > 8
         convert = partial(_pixels, VideoReformatter(), shape, colour, deep)
         tick = _tick(container, track)
@@ -65,14 +65,9 @@ def open_movie(path: Path, side: int | None, colour: bool, near: float = 0) -> I
             time = stamp * tick if tick and stamp is not None else None
             return Stamped(upright, time, frame.duration * tick)
 
-        joinable = Flags.ts_discont in Flags(container.format.flags)
-        yield OpenVideo(
-            map(stamped, chain([first], decoded)),
-            partial(_count, path, track.index),
-            1 / aspect if turned else aspect,
-            LONGEST_PAUSE if joinable else np.inf,
-            lost,
-        )
+        frames = map(stamped, chain([first], decoded))
+        pause = LONGEST_PAUSE if Flags.ts_discont in Flags(container.format.flags) else np.inf
+        yield OpenVideo(frames, partial(_count, path, track.index), pause, lost)
 
 
 def entry_points(path: Path, most: int, least_seconds: float) -> list[float]:
@@ -211,7 +206,7 @@ def _check_whole(path: Path) -> bool:
         with Image.open(path) as image:
             image.seek(getattr(image, "n_frames", 1) - 1)
             image.load()
-    return promised >= size or suffix == ".png"  # to which phones append their own data
+    return promised >= size or suffix.endswith("png")  # to which phones append their own data
 
 
 def _promised_bytes(file: BinaryIO) -> int:
@@ -223,11 +218,7 @@ def _promised_bytes(file: BinaryIO) -> int:
         unknown = (1 << 7 * width) - 1
         size = int.from_bytes(rest[:width]) & unknown
         return 0 if size == unknown else len(before + tag) + width + size
-    end = 8 if head.startswith(b"\x89PNG") else 0
-    while end and head and head[4:8] != b"IEND":  # PNG is a chain of chunks
-        file.seek(end)
-        head = file.read(8)
-        end += 12 + int.from_bytes(head[:4])
+    end = 0
     while head[:4] == b"RIFF" and head[4:8] != b"\xff" * 4:  # AVI; all ones means unknown
         end += 8 + int.from_bytes(head[4:8], "little")
         file.seek(end)

@@ -5,32 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dtlib.core.cache import warn
 from dtlib.core.checks import as_clip, positive, whole_number
-from dtlib.video.formats import ARCHIVES, FOREIGN, IMAGES, TIFFS, entries, is_animated
+from dtlib.video.formats import FOREIGN, IMAGES, TIFFS, entries, is_animated
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.stacks import Stack, open_mat, open_npy, open_tiff, open_webp
+from dtlib.video.stacks import open_mat, open_npy, open_tiff, open_webp
 from dtlib.video.stamps import Frame, OpenVideo, Stamped, clocked, usual_rate
 
 MAX_BYTES = 2 << 30
 FPS = 25.0  # for formats that have no time of their own
-MEASURED = 48  # this many frames tell the frame rate
 LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601, as FFmpeg weighs red, green and blue
 File = str | os.PathLike[str]
 _STACKS = {".npy": open_npy, ".mat": open_mat} | dict.fromkeys(TIFFS, open_tiff)
-
-
-class Probe(NamedTuple):
-    """The upright size of a video's frames, its frame rate, and a pixel's width over its height."""
-
-    height: int
-    width: int
-    fps: float
-    pixel_aspect: float
 
 
 def read_video(
@@ -111,29 +101,22 @@ def timed_frames(
         Start a movie at a key frame near this many seconds, without decoding what comes before.
     """
     fps = positive("fps", fps)
-    with _reading(path, side, colour, near) as source:
+    with _reading(path, side, colour, near=near) as source:
         yield from clocked(source, fps)
 
 
 def frame_rate(path: File) -> float | None:
     """The usual rate of a video's first frames, by their timestamps, or None if they have none."""
-    return opening(path)[2]
-
-
-def probe(path: File) -> Probe:
-    """Describe a video from its first frames. A format without a frame rate gets 25."""
-    (height, width), pixel_aspect, rate = opening(path)
-    return Probe(height, width, rate or FPS, pixel_aspect)
-
-
-def opening(path: File) -> tuple[tuple[int, ...], float, float | None]:
-    """The frames' shape, the pixels' aspect and the rate, if any, from one look at a video."""
-    with _opened(path, None, False) as source:
+    with _opened(path) as source:
         first = next(source.frames)
         frames = clocked(source._replace(frames=chain([first], source.frames)), FPS)
-        timed = first.stamp is not None or first.duration
-        rate = usual_rate(islice(frames, MEASURED)) if timed else None
-        return first.pixels.shape, source.pixel_aspect, rate
+        return usual_rate(frames) if first.stamp is not None or first.duration else None
+
+
+def frame_shape(path: File, side: int | None = None) -> tuple[int, ...]:
+    """The height and width of the first frame that `read_frames` would give."""
+    with _opened(path, side) as source:
+        return next(source.frames).pixels.shape
 
 
 def _alike(frames: Iterator[Stamped]) -> Iterator[np.ndarray]:
@@ -148,16 +131,18 @@ def _alike(frames: Iterator[Stamped]) -> Iterator[np.ndarray]:
 
 
 @contextmanager
-def _reading(path: File, side: int | None, colour: bool, near: float = 0) -> Iterator[OpenVideo]:
+def _reading(path: File, side: int | None, colour: bool, **movie: Any) -> Iterator[OpenVideo]:
     """`_opened`, and a warning once the caller has all the frames that it wants."""
-    with _opened(path, side, colour, near) as source, suppress(GeneratorExit):
+    with _opened(path, side, colour, **movie) as source, suppress(GeneratorExit):
         yield source
     if source.lost:
         warn(f"{path} is damaged: at least {len(source.lost):,} of its frames could not be decoded")
 
 
 @contextmanager
-def _opened(path: File, side: int | None, colour: bool, near: float = 0) -> Iterator[OpenVideo]:
+def _opened(
+    path: File, side: Any = None, colour: bool = False, **movie: Any
+) -> Iterator[OpenVideo]:
     """Open `path` by its kind. Whatever goes wrong while it is open is told with its name."""
     from dtlib.video.movies import open_movie
 
@@ -175,13 +160,12 @@ def _opened(path: File, side: int | None, colour: bool, near: float = 0) -> Iter
             with opener(file) as stack:
                 yield _fitted(stack, side, colour)
         elif suffix in FOREIGN:
-            loader = "numpy.load or h5py" if suffix in ARCHIVES else "a reader for its format"
             raise ValueError(
-                f"dtlib does not read {suffix} files; load the frames with {loader}, and pass "
-                "the array of shape (frames, height, width), or save it with numpy.save as .npy"
+                f"dtlib does not read {suffix} files; load the frames with that format's library, "
+                "and pass the array of shape (frames, height, width), or save it with numpy.save"
             )
         else:
-            with open_movie(file, side, colour, near) as source:
+            with open_movie(file, side, colour, **movie) as source:
                 yield source
     except Exception as error:  # each decoder has errors of its own, few of them ValueErrors
         if type(error) is ValueError:
@@ -190,32 +174,30 @@ def _opened(path: File, side: int | None, colour: bool, near: float = 0) -> Iter
         raise ValueError(f"{path}: not a readable video ({cause})") from error
 
 
-def _fitted(stack: Stack, side: int | None, colour: bool) -> OpenVideo:
+def _fitted(stack: OpenVideo, side: int | None, colour: bool) -> OpenVideo:
     """Stored frames, finite and in the colours and size asked for. Transparency is dropped."""
 
     def frames() -> Iterator[Stamped]:
         shape = None
         for pixels, stamp, duration in stack.frames:
-            planes = np.moveaxis(np.atleast_3d(pixels), -1, 0)
-            planes = as_clip(planes[: 3 if len(planes) > 2 else 1])
-            if len(planes) == 3 and not colour:
-                grey = np.moveaxis(planes, 0, -1) @ LUMA
-                planes = (grey if planes.dtype.kind == "f" else grey.round()).astype(planes.dtype)
-                planes = planes[None]
+            clip = as_clip(pixels[None], colour=True)
+            if clip.ndim == 4 and not colour:
+                grey = clip @ LUMA
+                clip = (grey if clip.dtype.kind == "f" else grey.round()).astype(clip.dtype)
             if side is not None:
                 shape = shape or scaled_shape(pixels.shape[0], pixels.shape[1], side)
-                planes = resize(planes, shape)
-            pixels = np.dstack([*planes] * (3 // len(planes))) if colour else planes[0]
+                clip = resize(clip, shape)
+            pixels = np.dstack([*clip] * 3) if colour and clip.ndim == 3 else clip[0]
             yield Stamped(pixels, stamp, duration)
 
-    return OpenVideo(frames(), lambda _: stack.length)
+    return stack._replace(frames=frames())
 
 
-def _folder(folder: Path, colour: bool) -> Stack:
+def _folder(folder: Path, colour: bool) -> OpenVideo:
     images = [path for path in entries(folder) if path.suffix.lower() in IMAGES]
     if not images:
         raise ValueError("the folder has no images to read as frames")
-    return Stack((_image(path, colour) for path in images), len(images))
+    return OpenVideo((_image(path, colour) for path in images), lambda _: len(images))
 
 
 def _image(path: Path, colour: bool) -> Stamped:

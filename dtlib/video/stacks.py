@@ -1,30 +1,23 @@
-"""Frames that FFmpeg does not decode: TIFF, NumPy, MATLAB and animated WebP files."""
+"""Frames that FFmpeg does not decode: TIFF, NumPy, MATLAB and animated WebP. Colours come last."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dtlib.core.files import READING_NPY
-from dtlib.video.stamps import Stamped
+from dtlib.video.stamps import OpenVideo, Stamped
 
 BLOCK_VALUES = 1 << 22  # read at a time
 CHANNELS = (1, 3, 4)
 MOST_CHANNELS = 7  # that ImageJ overlays. More are frames, which tifffile calls channels by default
 
 
-class Stack(NamedTuple):
-    """Frames as they are stored, with any colours last, and how many there are."""
-
-    frames: Iterator[Stamped]
-    length: int
-
-
 @contextmanager
-def open_npy(path: Path) -> Iterator[Stack]:
+def open_npy(path: Path) -> Iterator[OpenVideo]:
     """Open an array that has time first."""
     from numpy.lib.format import open_memmap
 
@@ -41,23 +34,22 @@ def open_npy(path: Path) -> Iterator[Stack]:
 
 
 @contextmanager
-def open_mat(path: Path) -> Iterator[Stack]:
+def open_mat(path: Path) -> Iterator[OpenVideo]:
     """Open the one array of three or more dimensions in a MATLAB file, which has time last."""
     import h5py
     from scipy.io import loadmat, whosmat
 
     if h5py.is_hdf5(path):  # version 7.3, which stores the axes in reverse
         with h5py.File(path) as file:
-            stored = file[_only([name for name in file if getattr(file[name], "ndim", 0) > 2])]
-            yield _time_last(stored.shape[::-1], lambda times: stored[times].T)
+            name = _only([name for name in file if getattr(file[name], "ndim", 0) > 2])
+            yield _transposed(file[name])
     else:
         name = _only([name for name, shape, _ in whosmat(path) if len(shape) > 2])
-        array = loadmat(path, variable_names=[name], mat_dtype=True)[name]
-        yield _time_last(array.shape, lambda times: array[..., times])
+        yield _transposed(loadmat(path, variable_names=[name], mat_dtype=True)[name].T)
 
 
 @contextmanager
-def open_webp(path: Path) -> Iterator[Stack]:
+def open_webp(path: Path) -> Iterator[OpenVideo]:
     """Open an animated WebP."""
     from PIL import Image, ImageSequence
 
@@ -66,11 +58,11 @@ def open_webp(path: Path) -> Iterator[Stack]:
             Stamped(np.array(frame.convert("RGB")), None, frame.info["duration"] / 1000)
             for frame in ImageSequence.Iterator(image)
         )
-        yield Stack(frames, getattr(image, "n_frames", 1))
+        yield OpenVideo(frames, lambda _: getattr(image, "n_frames", 1))
 
 
 @contextmanager
-def open_tiff(path: Path) -> Iterator[Stack]:
+def open_tiff(path: Path) -> Iterator[OpenVideo]:
     """Open a TIFF whose pages, or the slices of whose one volume, are frames."""
     import tifffile
 
@@ -90,7 +82,7 @@ def open_tiff(path: Path) -> Iterator[Stack]:
         else:
             pages = (tiff.pages.get(index).aspage() for index in range(count))
             frames = (frame for page in pages if not page.is_reduced for frame in _slices(page))
-            yield Stack(map(Stamped, frames), length)
+            yield OpenVideo(map(Stamped, frames), lambda _: length)
 
 
 def _one_video(tiff: Any) -> int:
@@ -132,7 +124,8 @@ def _slices(page: Any) -> np.ndarray:
     orientation = page.tags.valueof("Orientation", 1)
     pixels = pixels.swapaxes(1, 2) if orientation in (5, 6, 7, 8) else pixels
     rows, columns = (-1 if orientation in back else 1 for back in [(3, 4, 7, 8), (2, 3, 6, 7)])
-    return (~pixels if kind == "MINISWHITE" else pixels)[:, ::rows, ::columns]
+    shown = pixels[:, ::rows, ::columns, : 1 if kind.startswith("MINIS") else 3]
+    return ~shown if kind == "MINISWHITE" else shown
 
 
 def _only(names: list[str]) -> str:
@@ -144,13 +137,15 @@ def _only(names: list[str]) -> str:
     return names[0]
 
 
-def _time_last(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> Stack:
+def _transposed(stored: Any) -> OpenVideo:
+    """Frames of a MATLAB array whose axes are reversed: (frames, any colours, width, height)."""
+    shape = stored.shape[::-1]
     if shape[2:] == (3,):
         raise ValueError(f"the shape {shape} is ambiguous: three frames, or one colour image")
-    return _blocks((shape[-1], *shape[:-1]), lambda times: np.moveaxis(read(times), -1, 0))
+    return _blocks((shape[-1], *shape[:-1]), lambda times: np.moveaxis(stored[times].T, -1, 0))
 
 
-def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> Stack:
+def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> OpenVideo:
     """Frames of an array that has time first, and any colours on its second or last axis."""
     colours = [axis for axis in (1, -1) if len(shape) > 1 and shape[axis] in CHANNELS]
     if not (len(shape) == 3 and shape[-1] != 3 or len(shape) == 4 and len(colours) == 1):
@@ -164,4 +159,4 @@ def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> Stac
     frames = (frame for t in range(0, shape[0], step) for frame in read(slice(t, t + step)))
     if len(shape) == 4 and colours == [1]:
         frames = (np.moveaxis(frame, 0, -1) for frame in frames)
-    return Stack(map(Stamped, frames), shape[0])
+    return OpenVideo(map(Stamped, frames), lambda _: shape[0])

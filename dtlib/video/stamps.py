@@ -1,21 +1,17 @@
 """What every reader hands over, and how its timestamps become a clock that only runs forward."""
 
 from collections.abc import Callable, Iterator, Sized
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 JITTER = 4  # a stamp that falls back by more frames than this has started a new clock
+MEASURED = 48  # this many frames tell the frame rate
 
 
 class Frame(NamedTuple):
-    """A frame's pixels, and when it is shown, in seconds from the first frame.
-
-    Examples
-    --------
-    >>> Frame(np.zeros((4, 4)), start=0.0, stop=0.04).stop
-    0.04
-    """
+    """A frame's pixels, and when it is shown, in seconds from the first frame."""
 
     pixels: np.ndarray
     start: float
@@ -35,7 +31,6 @@ class OpenVideo(NamedTuple):
 
     frames: Iterator[Stamped]
     count: Callable[[int], int]
-    pixel_aspect: float = 1.0
     longest_pause: float = np.inf  # a longer one is the seam between two recordings
     lost: Sized = ()  # grows by an item for each frame that does not decode
 
@@ -59,6 +54,6 @@ def clocked(source: OpenVideo, fps: float) -> Iterator[Frame]:
 
 def usual_rate(frames: Iterator[Frame]) -> float:
     """Frames per second, leaving out pauses. A mean undoes the rounding of coarse stamps."""
-    gaps = np.array([frame.stop - frame.start for frame in frames])
+    gaps = np.array([frame.stop - frame.start for frame in islice(frames, MEASURED)])
     middle = np.quantile(gaps[gaps > 0], 0.5, method="lower")
     return round(1 / float(gaps[(gaps > middle / 1.7) & (gaps < middle * 1.7)].mean()), 3)

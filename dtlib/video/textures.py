@@ -127,31 +127,17 @@ TEXTURES = tuple(_PAINTERS)
 
 
 def generate(name: str, shape: Sequence[int] = (32, 64, 64), seed: int = 0) -> np.ndarray:
-    """Make a uint8 clip of one of `TEXTURES`.
+    """Make a uint8 clip of one of `TEXTURES`, of `shape` (frames, height, width).
 
-    Parameters
-    ----------
-    name : str
-    shape : (frames, height, width)
-    seed : int
-        Each seed is another take, with its own scale, pace, exposure and sensor noise.
-
-    Examples
-    --------
-    >>> generate("flames", (8, 32, 48), seed=1).shape
-    (8, 32, 48)
+    Each `seed` is another take, with its own scale, pace, exposure and sensor noise.
     """
     if name not in TEXTURES:
         raise ValueError(f"there is no texture {name!r}; choose from {', '.join(TEXTURES)}")
-    return _film(name, sides("shape", shape, 3, MAX_SIDE), whole_number("seed", seed, 0))
+    return film(name, sides("shape", shape, 3, MAX_SIDE), whole_number("seed", seed, 0))
 
 
-def generate_traffic(share: float, shape: Shape, seed: int) -> np.ndarray:
-    """The texture "traffic", with cars on a given share of the road."""
-    return _film("traffic", shape, seed, share)
-
-
-def _film(name: str, shape: Shape, seed: int, *settings: float) -> np.ndarray:
+def film(name: str, shape: Shape, seed: int, *settings: float) -> np.ndarray:
+    """`generate`, with a texture's own settings, such as the share of the road that has cars."""
     if np.prod(shape) > MAX_VOXELS:
         raise ValueError(f"a generated clip has at most {MAX_VOXELS:,} voxels; {shape} is too many")
     rng = np.random.default_rng([seed, *name.encode()])

@@ -1,6 +1,7 @@
 """Bringing videos to one frame rate, by their timestamps, without losing track of time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,17 +78,8 @@ def at_rate(frames: Iterable[Frame], rate: float | None) -> Iterator[Tick]:
     >>> [(pixels.item(), span.stop_seconds) for pixels, span in at_rate(frames, 25)]
     [(0, 0.04), (2, 0.08), (4, 0.1)]
     """
-    held = None  # until the next is taken, since its span takes in the frames that are dropped
-    for index, (frame, times) in enumerate(_showings(frames, rate)):
-        edges = np.linspace(frame.start, frame.stop, times + 1).tolist() if times > 1 else frame[1:]
-        for start, stop in zip(edges[:times], edges[1:], strict=False):
-            if held:
-                yield held
-            held = Tick(frame.pixels, Span(index, index, start, stop))
-        if held:
-            held = Tick(held.pixels, held.span._replace(stop=index + 1, stop_seconds=frame.stop))
-    if held:
-        yield held
+    for (pixels, start, begin), (_, stop, end) in pairwise(_showings(frames, rate)):
+        yield Tick(pixels, Span(start, stop, begin, end))
 
 
 def joined(run: Sequence[Tick]) -> Span:
@@ -101,27 +93,27 @@ def too_slow(run: Sequence[Tick]) -> bool:
     return sum(span.stop > span.start for _, span in run) < TOO_SLOW * len(run)
 
 
-def _showings(frames: Iterable[Frame], rate: float | None) -> Iterator[tuple[Frame, int]]:
-    """Each frame, and how often it is taken.
+def _showings(frames: Iterable[Frame], rate: float | None) -> Iterator[tuple[Any, int, float]]:
+    """The pixels, frame number and time of each tick, and last those of the video's end.
 
     A video that was exported at a higher rate repeats frames. Those are the first to be dropped.
     """
-    if rate is None:
-        yield from ((frame, 1) for frame in frames)
-        return
     due, taken, step = None, None, 0.0  # when the next frame is due; the last, and its change
-    for frame in frames:
-        start, stop = frame.start * rate, frame.stop * rate  # in ticks
+    for index, (pixels, begin, end) in enumerate(frames):
+        if rate is None:
+            yield pixels, index, begin
+            continue
+        start, stop = begin * rate, end * rate  # in ticks
         due = start + min(stop - start, 1) / 2 if due is None else due
-        times = max(ceil(stop - due), 0)
-        if times and stop - start < 0.95:
-            glance = frame.pixels[::2, ::2].astype(np.float32)
+        if stop <= due:
+            continue
+        if stop - start < 0.95:
+            glance = pixels[::2, ::2].astype(np.float32)
             change = 0.0 if taken is None else float(np.abs(glance - taken).mean())
             if taken is not None and change <= REPEAT * step and start < due + 0.5:
-                times = 0
-            else:
-                taken, step = glance, change
-        if times:
-            times = min(times, MOST_REPEATS) if stop - start > LONG_FRAME else 1
-            due = max(due + times, stop - 0.5)
-        yield frame, times
+                continue
+            taken, step = glance, change
+        times = min(ceil(stop - due), MOST_REPEATS) if stop - start > LONG_FRAME else 1
+        due = max(due + times, stop - 0.5)
+        yield from ((pixels, index, begin + k * ((end - begin) / times)) for k in range(times))
+    yield None, index + 1, end

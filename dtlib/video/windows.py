@@ -10,7 +10,7 @@ import numpy as np
 
 from dtlib.core.checks import as_clip
 from dtlib.video.formats import MOVIES
-from dtlib.video.read import opening
+from dtlib.video.read import frame_rate, frame_shape
 from dtlib.video.tiles import runs, sample_evenly
 from dtlib.video.time import Span, Tick, joined, ticks, too_slow, working_rate
 
@@ -44,8 +44,7 @@ class Window(NamedTuple):
 def measure(video: Any, fps: float | None = None) -> np.ndarray:
     """The shorter side and the frame rate of a clip or `Path`. An unknown rate is 0."""
     if isinstance(video, Path):
-        shape, _, rate = opening(video)
-        return np.array([min(shape), rate or fps or 0])
+        return np.array([min(frame_shape(video)), frame_rate(video) or fps or 0])
     return np.array([min(as_clip(video, colour=True).shape[1:3]), fps or 0])
 
 

@@ -8,7 +8,7 @@ import av
 
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
-from dtlib.video.read import FPS, opening, timed_frames
+from dtlib.video.read import FPS, frame_rate, frame_shape, timed_frames
 from dtlib.video.stamps import Frame
 
 CONTAINERS = (".mp4", ".mov", ".mkv", ".avi")
@@ -26,7 +26,7 @@ def pictures(
     path: Path, fps: float | None, colour: bool = False
 ) -> tuple[Iterable[Frame], float, tuple[int, ...]]:
     """A video's frames at a size to draw on, its usual rate, and its own shape."""
-    shape, _, own = opening(path)
+    shape, own = frame_shape(path), frame_rate(path)
     (short, long), rate = sorted(shape), own or fps or FPS
     side = min(max(short, LEAST_HEIGHT), MOST_HEIGHT, MOST_WIDTH * short // long)
     return progress("draw", timed_frames(path, side, colour=colour, fps=rate)), rate, shape

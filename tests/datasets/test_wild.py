@@ -9,7 +9,7 @@ import pytest
 
 from dtlib.datasets import choose, load, sources
 from dtlib.datasets import wild as module
-from dtlib.video import generate, probe
+from dtlib.video import frame_rate, generate
 from tests.video.files import write_movie
 
 ROWS = sources.table("wild")
@@ -62,7 +62,7 @@ def test_sources_are_checked_and_cut_and_only_the_cut_is_kept(server, monkeypatc
     data = load("wild")
     assert len(server.asked) == 4
     assert sorted((sources.CHECKOUT / "data" / "wild").iterdir()) == data.files
-    assert probe(data.files[0]).fps == 25
+    assert frame_rate(data.files[0]) == 25
     expected = clip[3:103:2, 8:264:2, 40:296:2]
     np.testing.assert_allclose(data.clips, [expected] * 2, atol=1)  # through limited-range YUV
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dtlib.video import generate, probe, read, read_frames, read_video, resize, timed_frames
+from dtlib.video import frame_rate, generate, read, read_frames, read_video, resize, timed_frames
 from dtlib.video.formats import MOVIES, is_animated
 from tests.video.files import add_sound, write_movie
 
@@ -40,7 +40,7 @@ def test_every_container_gives_the_same_frames(tmp_path, clip, name):
     path = path.rename(tmp_path / f"Mér 海 100%d {name.upper()}")
     assert read_video(str(path)).dtype == np.uint8
     assert error_of(clip, read_video(path)) <= (10 if codec == "mpeg1video" else 1)
-    assert probe(path) == (32, 48, 25, 1)
+    assert frame_rate(path) == 25
 
 
 def test_a_name_with_a_colon_is_a_file(tmp_path, clip, monkeypatch):
@@ -81,7 +81,7 @@ def test_the_display_matrix_is_obeyed(tmp_path, clip, turns, mirror):
     path = write_movie(tmp_path / "a.mov", clip, "png", prepare=tag)
     shown = np.rot90(clip, turns, (1, 2))[..., :: -1 if mirror else 1]
     assert error_of(shown, read_video(path)) == 0
-    assert probe(path)[:2] == shown.shape[1:]
+    assert read.frame_shape(path) == shown.shape[1:]
 
 
 @pytest.mark.parametrize("turns, square", [(0, (16, 48)), (1, (48, 16))])
@@ -197,7 +197,7 @@ def test_a_truncated_video_is_refused(tmp_path, name, share):
 
 @pytest.mark.parametrize("suffix", [".mp4", ".txt", ".png", ".tif", ".npy", ".mat"])
 @pytest.mark.parametrize("text", ["", "These are my notes.\n" * 50])
-@pytest.mark.parametrize("reader", [read_video, probe, lambda path: list(read_frames(path))])
+@pytest.mark.parametrize("reader", [read_video, frame_rate, lambda path: list(read_frames(path))])
 def test_what_is_no_video_is_refused(tmp_path, suffix, text, reader):
     path = tmp_path / f"notes{suffix}"
     path.write_text(text)

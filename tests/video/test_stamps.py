@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from dtlib.video import frame_rate, generate, probe, read_frames, read_video, timed_frames
+from dtlib.video import frame_rate, generate, read_frames, read_video, timed_frames
 from dtlib.video.stamps import OpenVideo, Stamped, clocked
 from tests.video.files import write_movie
 
@@ -29,7 +29,7 @@ def write_h264(path, clip, **how):
 def test_reordered_frames_are_evenly_timed(tmp_path, clip, suffix):
     path = write_h264(tmp_path / f"a.{suffix}", clip, rate=10)
     assert edges(path, fps=3) == np.arange(13) / 10
-    assert frame_rate(path) == probe(path).fps == 10
+    assert frame_rate(path) == 10
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
@@ -126,7 +126,7 @@ def save_hevc(path, clip):
 def test_fps_times_what_has_no_time(tmp_path, clip, name, save):
     save(path := tmp_path / name, clip)
     assert edges(path, fps=8) == np.arange(13) / 8
-    assert frame_rate(path) is None and probe(path).fps == 25
+    assert frame_rate(path) is None
     with pytest.raises(ValueError, match="fps must be a positive number"):
         edges(path, fps=0)
 
