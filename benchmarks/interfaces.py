@@ -20,7 +20,7 @@ from benchmarks.timing import Row, Work, average, command, large_clip, once, sce
 from dtlib import cli
 from dtlib.datasets.sources import locate, table
 from dtlib.model.features import describe
-from dtlib.video import cut_tiles
+from dtlib.video.tiles import cut_tiles
 from dtlib.video.windows import Format, sample
 
 DTLIB = Path(sys.executable).with_name("dtlib")
@@ -38,7 +38,7 @@ def each(function: Callable, clips: Sequence) -> Work:
 @cache
 def cubes(count: int) -> list[np.ndarray]:
     """Clips of DynTex++'s size. There are 175 different ones."""
-    different = [cube.copy() for _, cube in cut_tiles(large_clip(), (50, 50, 50))]
+    different = [cube.copy() for _, cube in cut_tiles(large_clip(), 50, 50)]
     return list(islice(cycle(different), count))
 
 

@@ -8,8 +8,6 @@ from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 
-NETWORK = "facebook/dinov2-small"
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
@@ -70,8 +68,8 @@ def _parser() -> ArgumentParser:
     features.add_argument("--side", type=int, help="first resize to this shorter side, in pixels")
 
     train = command("train", "learn classes from labelled videos", "NPZ", "model.npz")
-    join = f"also use a pretrained image network (default NAME: {NETWORK})"
-    train.add_argument("--network", nargs="?", const=NETWORK, metavar="NAME", help=join)
+    join = "also use a pretrained image network from Hugging Face (default: the small DINOv2)"
+    train.add_argument("--network", nargs="?", const=..., metavar="NAME", help=join)
 
     evaluate = command("evaluate", "measure a model on a separate set of labelled videos")
     model = "a file from dtlib train (default: the built-in model of ten textures)"

@@ -152,7 +152,7 @@ def spans(table, value="value"):
 
 numbers = evidence.assign(span=spans(evidence)).query("claim != 'A7'")  # timings vary
 numbers = numbers.pivot(index=["claim", "part", "reading"], columns="set", values="span")
-caption = "Every measurement. Where two methods tie on every recording, we give −100 to 100."
+caption = "Every measurement, with its 95% interval."
 show_table(numbers, "evidence", caption + " A6 is quoted." * quoted, sets, seed, folded=True)
 
 # %% [markdown]
@@ -240,7 +240,7 @@ everyone = benchmark(methods, sets, rivals=[])
 caption = "Every method, in percent. Only unseen video keeps recordings on one side of a split."
 show_table(everyone.percents, "all_methods", caption, sets, seed)
 
-first = [contest for contest in everyone.contests if contest.data is sets[0]][-1].table(seed)
+first = [contest for contest in everyone.contests if contest.data is sets[0]][-1].table
 first = first[~first.index.str.endswith(("scaled", "city-block"))]
 figure, ax = plt.subplots(figsize=(8, 3.8))
 draw.against_size(ax, first.accuracy, first.features)

@@ -48,14 +48,13 @@ from dtlib.rivals.network import embed
 
 use_theme()
 dataset = dtlib.datasets.choose(data, "wild", groups=groups)
-labels = dataset.labels if dataset.categories is None else dataset.categories
+labels = dataset.kinds
 if pd.Series(dataset.groups).groupby(labels).nunique().max() < 2:
     dataset = replace(dataset, groups=np.arange(len(labels)), grouped=False)
 if not dataset.grouped:
     say("**No class has two recordings, so parts of one are held out.** That flatters all methods.")
 recordings, classes = dataset.groups, np.unique(labels)
-whole_files = len(set(dataset.files or ())) == len(labels)
-videos = dataset.files if whole_files else dataset.clips
+videos, whole_files = dataset.whole_files or dataset.clips, bool(dataset.whole_files)
 say(dataset.caption)
 
 # %% [markdown]

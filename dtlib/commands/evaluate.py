@@ -8,6 +8,7 @@ import numpy as np
 from dtlib.commands.accuracy import print_accuracy
 from dtlib.commands.batch import working
 from dtlib.datasets import list_videos
+from dtlib.datasets.csv_list import folded
 from dtlib.model import storage
 from dtlib.model.training import evaluate
 
@@ -18,15 +19,14 @@ def run(
     """Print the accuracy on new recordings, and then name those that the model was trained on."""
     trained, (paths, labels, names, _) = storage.load(model), list_videos(source, groups)
     # A list's labels are text in any letter case, while a model from Python may have numbers.
-    spellings = {str(label).casefold(): str(label) for label in trained.classes}
-    truth = np.array([spellings.get(label.casefold(), label) for label in labels])
+    spellings = {folded(str(label)): str(label) for label in trained.classes}
+    truth = np.array([spellings.get(folded(label), label) for label in labels])
     if (strange := ~np.isin(truth, list(spellings.values()))).all():
         raise ValueError(
             f"{source} has none of the model's classes: {', '.join(spellings.values())}"
         )
-    given = None if names is None else np.array(names)
     with working(**options) as workers:
-        table = evaluate(trained, paths, truth, given, workers, fps).astype({"label": str})
+        table = evaluate(trained, paths, truth, names, workers, fps).astype({"label": str})
         others, table = (table[strange[table.index] == wanted] for wanted in (True, False))
         known = table[~table.new_recording]
         print_accuracy(table[table.new_recording], "new recordings")

@@ -24,9 +24,9 @@ def run(
     task = partial(model.followed if timeline else model.pooled, fps=fps)
     with working(**options) as workers:
         rows = (
-            [str(videos[index]), *_cells(model, row, timeline)]
+            [str(videos[index]), *span, *_cells(model, evidence)]
             for index, result in workers.each(task, videos)
-            for row in np.atleast_2d(result)
+            for span, evidence in (_spans(result) if timeline else [((), result)])
         )
         if output:
             write_csv(header, rows, output)
@@ -34,10 +34,12 @@ def run(
             print_table([header, *table])
 
 
-def _cells(model: Model, row: np.ndarray, timeline: bool) -> Iterator[Any]:
-    if timeline:
-        yield from (int(row[0]), int(row[1]), f"{row[2]:.2f}", f"{row[3]:.2f}")
-    evidence = row[len(SPAN) * timeline :]
+def _spans(followed: np.ndarray) -> Iterator[tuple[tuple, np.ndarray]]:
+    for (start, stop, *seconds), evidence in zip(*followed.item(), strict=True):
+        yield (int(start), int(stop), *map("{:.2f}".format, seconds)), evidence
+
+
+def _cells(model: Model, evidence: np.ndarray) -> Iterator[Any]:
     verdict, chances = model.verdict(evidence), model.probabilities(evidence)
     yield from (verdict.label.item(), f"{verdict.probability:.3f}", bool(verdict.unfamiliar))
     for code in np.argsort(-chances, kind="stable")[1:3] if len(chances) > 3 else ():

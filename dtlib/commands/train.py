@@ -3,30 +3,29 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dtlib.commands.accuracy import print_accuracy
 from dtlib.commands.batch import check_output, working
 from dtlib.datasets import list_videos
 from dtlib.model import storage
-from dtlib.model.training import gather
+from dtlib.model.training import Examples
+from dtlib.rivals.network import DEFAULT_NETWORK
 
 
 def run(
     source: Path,
     output: Path,
     groups: str | None,
-    network: str | None,
+    network: Any,
     fps: float | None,
     **options: Any,
 ) -> None:
     """Train on every readable video of a folder or CSV."""
     paths, labels, names, column = list_videos(source, groups)
     check_output(output, [source, *paths], ".npz")
-    given = None if names is None else np.array(names)
+    name = DEFAULT_NETWORK if network is ... else network  # --network was given no name
     with working(**options) as workers:
-        examples = gather(paths, np.array(labels), given, network, workers, fps)
-        model = examples.fit(paths, workers, fps)
+        examples = Examples(paths, labels, names, name, workers, fps)
+        model = examples.fit()
         storage.save(model, output)
         count, (side, rate) = len(examples.labels), model.format
         print(f"Saved {output}: {len(model.classes)} classes, learnt from {count} videos.")

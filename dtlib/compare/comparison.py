@@ -30,6 +30,7 @@ class Contest:
     data: Dataset
     name: str
     protocol: Protocol
+    seed: int
     scores: dict[Any, Score] = field(default_factory=dict)
     about: dict[Any, dict[str, Any]] = field(default_factory=dict)
     note: str = ""
@@ -55,23 +56,36 @@ class Contest:
         index = pd.Index(list(rows), name="method", tupleize_cols=False)
         return pd.DataFrame([where | row for row in rows.values()], index)
 
-    def table(self, seed: int) -> pd.DataFrame:
+    @cached_property
+    def table(self) -> pd.DataFrame:
         rows = {}
         for name, score in self.scores.items():
-            value, low, high = intervals.score_interval(score, self.data.groups, seed)
+            value, low, high = intervals.score_interval(score, self.data.groups, self.seed)
             kind = "ACCR" if self.protocol.balanced else "accuracy"
             figures = {"score": kind, "accuracy": value, "low": low, "high": high}
             rows[name] = self.about[name] | figures | {"s.d.": score.spread}
         return self.frame(rows).astype({"features": "Int64"})
 
-    def leads(self, name: Any, seed: int) -> pd.DataFrame:
-        groups, mine, rows = self.data.groups, self.scores[name], {}
-        draws = {key: intervals.resample_score(s, groups, seed) for key, s in self.scores.items()}
+    @cached_property
+    def draws(self) -> dict[Any, np.ndarray]:
+        """Each method's score as a measurement, so that a difference of two is a paired lead."""
+        groups = self.data.groups
+        return {
+            name: intervals.resample_score(s, groups, self.seed) for name, s in self.scores.items()
+        }
+
+    def leads(self, name: Any) -> pd.DataFrame:
+        rows = {}
         for other, score in self.scores.items():
             if other != name:
-                lead, low, high = intervals.interval(draws[name] - draws[other], self.count)
-                p = intervals.sign_flip_test(mine, score, groups, seed)
-                rows[other] = {"lead": lead, "low": low, "high": high, "uncorrected p": p}
+                lead = intervals.lead_interval(self.draws[name] - self.draws[other], self.count)
+                p = intervals.sign_flip_test(self.scores[name], score, self.data.groups, self.seed)
+                rows[other] = {
+                    "lead": lead.value,
+                    "low": lead.low,
+                    "high": lead.high,
+                    "uncorrected p": p,
+                }
         frame = self.frame(rows)
         return frame.assign(p=intervals.holm(frame["uncorrected p"]))
 
@@ -79,14 +93,13 @@ class Contest:
 class Comparison:
     """The results of `benchmark`. In a notebook it shows as one table for each set."""
 
-    def __init__(self, contests: list[Contest], seed: int) -> None:
-        self.contests, self.seed = contests, seed
-        self.methods = list(contests[0].scores)
+    def __init__(self, contests: list[Contest]) -> None:
+        self.contests, self.methods = contests, list(contests[0].scores)
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each set, protocol and method: `accuracy` in percent, from `low` to `high`."""
-        return pd.concat(contest.table(self.seed) for contest in self.contests)
+        return pd.concat(contest.table for contest in self.contests)
 
     @property
     def percents(self) -> pd.DataFrame:
@@ -103,9 +116,8 @@ class Comparison:
         `p` is from a paired sign-flip test by recording, corrected by Holm's method for all the
         comparisons on that set under that protocol.
         """
-        if name not in self.methods or len(self.methods) < 2:
-            raise ValueError(f"a lead needs two methods, and {name!r} among {self.methods}")
-        return pd.concat(contest.leads(name, self.seed) for contest in self.contests)
+        self._check_leader(name)
+        return pd.concat(contest.leads(name) for contest in self.contests)
 
     def to_csv(self, path: File = None) -> str:
         """`table` as CSV. The text is returned, and also saved if a path is given."""
@@ -117,9 +129,7 @@ class Comparison:
         It has a table for each set and protocol, with the leads of the method `lead` (by default,
         the first) and their p-values.
         """
-        name = self.methods[0] if lead is None else lead
-        if lead is not None:
-            self.leads(lead)
+        name = self.methods[0] if lead is None else self._check_leader(lead)
         return _saved(tables.latex_text(self._printed(c, name) for c in self.contests), path)
 
     def plot(self) -> Figure:
@@ -131,7 +141,7 @@ class Comparison:
             rows, columns, sharey=True, squeeze=False, figsize=size, layout="constrained"
         )
         for ax, contest in zip(axes.flat, self.contests, strict=False):
-            forest(ax, contest.table(self.seed)[["accuracy", "low", "high"]])
+            forest(ax, contest.table[["accuracy", "low", "high"]])
             title = f"{contest.data.name}, {contest.name}\n(recordings {contest.recordings})"
             ax.set_title(plain(title), fontsize="medium")
             ax.set_xlabel("ACCR (%)" if contest.protocol.balanced else "accuracy (%)")
@@ -143,9 +153,9 @@ class Comparison:
         """Each set's table as text, with a column for each protocol; its caption; its credit."""
         for data in dict.fromkeys(contest.data for contest in self.contests):
             own = [contest for contest in self.contests if contest.data is data]
-            cells = _facts(own[0].table(self.seed))
+            cells = _facts(own[0].table)
             for contest in own:
-                cells[contest.title] = _spans(contest.table(self.seed), "accuracy")
+                cells[contest.title] = _spans(contest.table, "accuracy")
             caption = f"{data.name}: percent right, with 95% intervals."
             if balanced := ", ".join(each.name for each in own if each.protocol.balanced):
                 caption += f" Classes count equally under {balanced}."
@@ -158,16 +168,21 @@ class Comparison:
     def _repr_html_(self) -> str:
         return "".join(tables.html_text(*part) for part in self.by_set())
 
+    def _check_leader(self, name: Any) -> Any:
+        if name not in self.methods or len(self.methods) < 2:
+            raise ValueError(f"a lead needs two methods, and {name!r} among {self.methods}")
+        return name
+
     def _printed(self, contest: Contest, name: Any) -> tuple[pd.DataFrame, str]:
         """One contest's table for a paper, and its caption."""
-        table, protocol = contest.table(self.seed), contest.protocol
+        table, protocol = contest.table, contest.protocol
         cells = _facts(table).assign(**{f"{table.score.iloc[0]} (%)": _spans(table, "accuracy")})
         caption = f"{contest.data.name}, {contest.title}"
         caption += ". " if protocol.name == contest.name else f": {protocol.name}. "
         caption += "ACCR is the mean of the classes' accuracies. " * protocol.balanced
         caption += f"The 95% intervals resample the {contest.count} tested recordings. "
         if len(table) > 1:
-            leads = contest.leads(name, self.seed)
+            leads = contest.leads(name)
             cells["lead"] = _spans(leads, "lead")
             cells["p"] = leads.p.map(lambda p: f"{p:.3f}" if p >= 0.001 else "<0.001")
             caption += (

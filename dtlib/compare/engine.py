@@ -66,7 +66,7 @@ def benchmark(
     chosen, seed = _methods(methods, rivals), whole_number("seed", seed, 0, 2**24)
     sets = _sets(_several(data), groups)
     contests = {
-        each: [Contest(each, *named) for named in _plan(each, protocols, seed).items()]
+        each: [Contest(each, *named, seed) for named in _plan(each, protocols, seed).items()]
         for each in sets
     }
     shared: dict[Dataset, dict] = {each: {} for each in sets}
@@ -83,7 +83,7 @@ def benchmark(
                 contest.scores[name], contest.about[name] = score, about
                 if entry.reads_files:
                     contest.note = f"{name} also sees the clips' colour and frame rate. "
-    return Comparison([contest for own in contests.values() for contest in own], seed)
+    return Comparison([contest for own in contests.values() for contest in own])
 
 
 def _several(value: Any) -> list[Any]:

@@ -35,7 +35,7 @@ class Entry:
         self.method, self.data, self.protocol, self.shared = method, data, protocol, shared
         self.steps = _steps(method.descriptor) + _steps(method.classifier)
         first, self.descriptor = self.steps[0], None
-        if isinstance(first, Descriptor):
+        if isinstance(first, Descriptor) and _unmodified(first):
             self.descriptor = copy(first)
         elif not hasattr(first, "fit"):
             self.descriptor = Descriptor(first)
@@ -43,9 +43,9 @@ class Entry:
             self.descriptor = Descriptor(lambda clip: fitted.transform(clip[None]))
         if self.descriptor:
             del self.steps[0]
-        self.whole = isinstance(first, TextureClassifier)
+        self.whole = type(first) is TextureClassifier
         # It also uses colour and frame rates, which it gets where each clip is a whole file.
-        self.reads_files = self.whole and len(set(data.files or ())) == len(data.clips)
+        self.reads_files = self.whole and bool(data.whole_files)
         self.videos: Any = data.files if self.reads_files else data.clips
 
     def score(self, protocol: Protocol) -> Score:
@@ -107,9 +107,7 @@ class Entry:
     def _remember(self, compute: Callable[[], Any], *more: Any) -> np.ndarray:
         # The cache refuses a key that holds anyone else's function or estimator.
         steps = [
-            (type(step).__name__, step.get_params())
-            if step.__module__.startswith("dtlib.")
-            else step
+            (type(step).__name__, step.get_params()) if _unmodified(step) else step
             for step in self.steps
         ]
         task = self.descriptor and self.descriptor.task()
@@ -134,14 +132,13 @@ class Entry:
         assert self.descriptor
         key, descriptor = id(self.method.descriptor or self.method.classifier), self.descriptor
         task, clips = descriptor.task(), self.data.clips
-        if is_ours(task) and key not in self.shared:
-            descriptor.set_params(n_jobs=descriptor.n_jobs or -1)
-            if np.size(task(clips[0])) > WIDE:
-                return np.asarray(descriptor.transform(clips))
-            descriptor.set_params(cache=True)  # sets with clips in common then share their work
         if key not in self.shared:
-            whole = task, self.data.checksum
-            [self.shared[key]] = remember(whole, lambda: [np.asarray(descriptor.transform(clips))])
+            if is_ours(task):
+                descriptor.set_params(n_jobs=descriptor.n_jobs or -1)
+                if np.size(task(clips[0])) > WIDE:
+                    return np.asarray(descriptor.transform(clips))
+                descriptor.set_params(cache=True)
+            self.shared[key] = np.asarray(descriptor.transform(clips))
         return self.shared[key]
 
     @cached_property
@@ -164,6 +161,11 @@ class Entry:
             return fitted if joblib.hash(fitted) == joblib.hash(fresh) else None
         except Exception:  # it cannot be pickled, so we cannot tell
             return None
+
+
+def _unmodified(step: Any) -> bool:
+    """Whether a step's class is dtlib's own. A user's subclass gets none of its shortcuts."""
+    return type(step).__module__.startswith("dtlib.")
 
 
 def _steps(part: Any) -> list[Any]:

@@ -21,7 +21,7 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
-from dtlib.core.digest import PACKAGE, source_digest
+from dtlib.core.digest import PACKAGE, file_digest, source_digest
 from dtlib.core.files import READING_NPY, replacing
 
 LIBRARIES = ("av", "dtcwt", "numba", "numpy", "pillow", "PyWavelets", "scikit-learn", "scipy")
@@ -95,8 +95,7 @@ def fingerprint(value: Any) -> Any:
         case Path() if value.is_dir():
             return [(path.name, fingerprint(path)) for path in sorted(value.iterdir())]
         case Path():
-            with value.open("rb") as file:  # the suffix chooses the reader
-                return value.suffix.lower(), hashlib.file_digest(file, "sha256").hexdigest()
+            return value.suffix.lower(), file_digest(value)  # the suffix chooses the reader
         case partial():
             return fingerprint((value.func, value.args, value.keywords))
         case dict():

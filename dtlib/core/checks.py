@@ -99,7 +99,7 @@ def as_videos(videos: Any) -> list[Any]:
     if single or not isinstance(videos, Iterable):
         raise ValueError("expected a list of clips or paths; put a single one in a list")
     if getattr(videos, "shape", ())[3:] == (3,):  # or each frame would pass for a clip
-        raise ValueError("expected a list of clips, not one colour clip; convert it to grey first")
+        raise ValueError("expected a list of clips, not one colour clip; put it in a list")
     items = list(videos)
     if not items:
         raise ValueError("expected at least one clip or path, but the list is empty")

@@ -1,10 +1,16 @@
-"""A digest of dtlib's own code, so that nothing cached outlives an edit or an upgrade."""
+"""Digests of files and of dtlib's own code, so that nothing cached outlives a change."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -61,6 +61,11 @@ class Workers:
                 yield from enumerate(results, start)
 
 
+def name_of(video: Any, index: int) -> str:
+    """How an error names a video: by its path, or else by its place in the list."""
+    return str(video) if isinstance(video, str | os.PathLike) else f"clip {index}"
+
+
 def progress(label: str, items: Iterable[Any] | None = None, **options: Any) -> Any:
     """A progress bar for long work. It shows on a terminal or in Jupyter, never in a log."""
     from tqdm.auto import tqdm
@@ -163,5 +168,4 @@ def _named(task: Task, video: Any, index: int) -> np.ndarray:
     except ValueError as error:
         if isinstance(video, Path) and video.name in str(error):
             raise
-        name = video if isinstance(video, Path) else f"clip {index}"
-        raise ValueError(f"{name}: {error}") from error
+        raise ValueError(f"{name_of(video, index)}: {error}") from error

@@ -67,18 +67,9 @@ def choose(
     tile: int | None = None,
     groups: str | None = None,
 ) -> Dataset:
-    """Load `asked`; if that is None, `default`; and if that cannot be had, a generated stand-in.
+    """`load` what is `asked`; if that is None, `default`; and failing that, a generated stand-in.
 
     A set that was asked for is never replaced. The result's caption says which data it is.
-
-    Parameters
-    ----------
-    asked : str, Path or None
-        As `source` in `load`.
-    default : str
-        One of `NAMES`. Only "scenes30", "ucsd_traffic", "wild" and "wild_tiles" have stand-ins.
-    tile, groups
-        As in `load`.
     """
     if asked is not None or groups is not None or default not in _STAND_INS:
         return load(default if asked is None else asked, tile, groups)
@@ -94,18 +85,15 @@ def present(name: str) -> bool:
     """Whether one of `NAMES` is on this machine, so that `load` needs no download."""
     if one_of("name", name, NAMES).startswith("ucla"):
         return bool(ucla_files())
-    return bool(in_any_case(name)) if name == "dyntex++" else not bytes_to_download([name])
-
-
-def bytes_to_download(names: Collection[str] = DEFAULT_SETS) -> int:
-    """How much is still to be fetched for these sets. UCLA's size is not known, nor counted."""
-    stored = _stored(names)
-    return sum(int(row["bytes"]) for name in stored for row in missing(name, table(name))[1])
+    if name == "dyntex++":
+        return bool(in_any_case(name))
+    return not _missing_bytes(name.removesuffix("_tiles"))
 
 
 def download(names: Collection[str]) -> list[str]:
     """Say how much of these sets is missing, fetch that, and return the cause of each failure."""
-    sizes = {name: size for name in _stored(names) if (size := bytes_to_download([name]))}
+    sources = (name.removesuffix("_tiles") for name in names)
+    sizes = {name: size for name in sources if (size := _missing_bytes(name))}
     if sizes and not offline():
         parts = ", ".join(f"{name} {size / 1e6:.0f} MB" for name, size in sizes.items())
         print(f"Downloading {sum(sizes.values()) / 1e6:.0f} MB of video: {parts}.", flush=True)
@@ -118,7 +106,7 @@ def download(names: Collection[str]) -> list[str]:
     return failures
 
 
-def _stored(names: Collection[str]) -> list[str]:
-    return [
-        name for name in DEFAULT_SETS if name in names or (name == "wild" and "wild_tiles" in names)
-    ]
+def _missing_bytes(name: str) -> int:
+    """How much of a set is still to be fetched. UCLA's size is not known, nor counted."""
+    rows = missing(name, table(name))[1] if name in DEFAULT_SETS else []
+    return sum(int(row["bytes"]) for row in rows)

@@ -68,6 +68,11 @@ def read_groups(
     return groups, heading
 
 
+def group_key(name: object) -> str:
+    """What two spellings of one group's name share, such as "Patient 1" and "patient1"."""
+    return folded(str(name)).replace(" ", "")
+
+
 def _holds_groups(heading: str, cells: list[str]) -> bool:
     values = [cell for cell in cells if cell]
     if len(set(values)) < len(values) and _GROUP_IF_REPEATED.fullmatch(squeezed(heading)):
@@ -77,7 +82,7 @@ def _holds_groups(heading: str, cells: list[str]) -> bool:
 
 def _spelt_alike(cells: list[str]) -> list[str]:
     first: dict[str, str] = {}
-    return [first.setdefault(folded(cell).replace(" ", ""), cell) for cell in cells]
+    return [first.setdefault(group_key(cell), cell) for cell in cells]
 
 
 def _same_partition(one: list[str], other: list[str]) -> bool:

@@ -95,10 +95,7 @@ def _table(
     if path.stat().st_size > 64e6:
         raise ValueError(f"{refusal} of up to 64 MB")
     tables = _by_each_separator(path, refusal)
-    for needs_labels in (
-        True,
-        labelled,
-    ):  # a title such as "Video" is no header if a better follows
+    for needs_labels in True, labelled:  # a title such as "Video" gives way to a better header
         for lines in tables:
             for index, (_, row) in enumerate(lines):
                 cells = [*map(squeezed, row)]

@@ -49,6 +49,16 @@ class Dataset:
     files: list[Path] | None = None
     grouped: bool = True
 
+    @property
+    def kinds(self) -> np.ndarray:
+        """Each clip's broadest class: its category, or else its label."""
+        return self.labels if self.categories is None else self.categories
+
+    @property
+    def whole_files(self) -> list[Path] | None:
+        """The files, with their colour and frame rate, if each clip is all of one."""
+        return self.files if len(set(self.files or ())) == len(self.clips) else None
+
     @cached_property
     def checksum(self) -> str:
         """Sixteen hex digits of the SHA-256 of all shapes, labels and pixels."""
@@ -64,9 +74,9 @@ class Dataset:
 def tiled(whole: Dataset, tile: int, frames: int = RUN) -> Dataset:
     """Cut a set of square videos into tiles, which inherit what is known about their video."""
     tiles = [
-        (view, index, y // tile * (video.shape[2] // tile) + x // tile)
+        (view, index, place)
         for index, video in enumerate(whole.clips)
-        for (_, y, x), view in cut_tiles(video, (min(frames, len(video)), tile, tile))
+        for place, view in cut_tiles(video, min(frames, len(video)), tile)
     ]
     clips, owners, places = (list(column) for column in zip(*tiles, strict=True))
     return replace(

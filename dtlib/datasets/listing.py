@@ -1,13 +1,12 @@
 """The files, labels and groups of a user's set: a folder for each class, or a CSV list."""
 
-import hashlib
 import os
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from dtlib.core.digest import file_digest
 from dtlib.datasets.class_folders import labelled_by_folder
 from dtlib.datasets.columns import read_groups, read_labels
 from dtlib.datasets.csv_list import read_list
@@ -83,33 +82,16 @@ def list_files(source: str | os.PathLike[str]) -> list[Path]:
 
 
 def _copies(paths: list[Path], among: list[int]) -> list[tuple[int, int]]:
-    """Pairs of indices of an original and its copy. Only files that may be alike are read."""
-    alike = [among]
-    for measure in (_size, partial(_digest, 1 << 16), partial(_digest, None)):
-        parts = defaultdict(list)
-        for part, members in enumerate(alike):
-            for k in members:
-                with suppress(OSError):  # a locked or empty file is reported when it is decoded
-                    if value := measure(paths[k]):
-                        parts[part, value].append(k)
-        alike = [members for members in parts.values() if len(members) > 1]
-    return [(first, k) for first, *others in alike for k in others]
-
-
-def _parts(video: Path) -> list[Path]:
-    return [path for path in entries(video) if path.is_file()] if video.is_dir() else [video]
-
-
-def _size(video: Path) -> int:
-    return sum(path.stat().st_size for path in _parts(video))
-
-
-def _digest(opening: int | None, video: Path) -> bytes:
-    """A digest of a video's first bytes, or of all."""
-    digest = hashlib.sha256()
-    for path in _parts(video)[: 1 if opening else None]:
-        with path.open("rb") as file:
-            digest.update(
-                file.read(opening) if opening else hashlib.file_digest(file, "sha256").digest()
-            )
-    return digest.digest()
+    """Pairs of indices of an original and its copy. Only videos that begin alike are read whole."""
+    by_opening, by_bytes = defaultdict(list), defaultdict(list)
+    for k in among:
+        parts = [*filter(Path.is_file, entries(paths[k]))] if paths[k].is_dir() else [paths[k]]
+        # A locked or empty video is reported when it is decoded.
+        with suppress(OSError, IndexError), parts[0].open("rb") as file:
+            if opening := file.read(1 << 16):
+                by_opening[hash(opening)].append((k, parts))
+    for alike in by_opening.values():
+        for k, parts in alike if len(alike) > 1 else ():
+            with suppress(OSError):
+                by_bytes[tuple(map(file_digest, parts))].append(k)
+    return [(first, k) for first, *others in by_bytes.values() for k in others]

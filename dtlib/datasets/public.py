@@ -1,11 +1,10 @@
 """UCSD Traffic and scenes30: public videos that are kept whole, and cropped as they are loaded."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from dtlib.core.cache import remember
+from dtlib.core.cache import cached
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
 from dtlib.datasets.sources import locate, table
 from dtlib.video import read_video
@@ -20,7 +19,7 @@ def ucsd_traffic() -> Dataset:
         [np.array(line.split(","), int) for line in (folder / file).read_text().split()]
         for file in ("EvalSet_train", "EvalSet_test")
     )
-    clips = _clips(_road, [(folder / "video" / f"{name}.avi",) for name in names])
+    clips = [cached(_road, folder / "video" / f"{name}.avi") for name in names]
     caption = (
         f"Data: UCSD Traffic, {len(clips)} clips labelled by Chan and Vasconcelos "
         "(video: Washington State Department of Transportation)."
@@ -35,7 +34,7 @@ def scenes30(tile: int) -> Dataset:
     rows = table("scenes30")
     folder = locate("scenes30", rows)
     crop = ("shrink", "top", "left")
-    videos = _clips(_scene, [(folder / row["file"], *(int(row[k]) for k in crop)) for row in rows])
+    videos = [cached(_scene, folder / row["file"], *(int(row[k]) for k in crop)) for row in rows]
     scenes = np.array([Path(row["file"]).stem for row in rows])
     caption = (
         f"Data: scenes30 in {tile}-pixel tiles, thirty public videos (17 from DynTex, by Péteri, "
@@ -43,10 +42,6 @@ def scenes30(tile: int) -> Dataset:
     )
     categories = np.array([row["category"] for row in rows])
     return tiled(Dataset("scenes30", caption, videos, scenes, scenes, categories=categories), tile)
-
-
-def _clips(cut: Callable[..., np.ndarray], jobs: list[tuple]) -> list[np.ndarray]:
-    return list(remember((cut, jobs), lambda: [cut(*job) for job in jobs]))
 
 
 def _road(path: Path) -> np.ndarray:

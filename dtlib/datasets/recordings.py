@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from dtlib.core.parallel import Workers
+from dtlib.datasets.columns import group_key
 from dtlib.rivals import lbp_top
 from dtlib.video import resize, scaled_shape
 from dtlib.video.windows import Format, Window, sample
@@ -80,7 +81,7 @@ def digests(sketches: np.ndarray, names: np.ndarray | None) -> np.ndarray:
     pictures = sketches["pictures"].reshape(len(sketches), 3, -1)
     directions = np.random.RandomState(0).standard_normal((pictures.shape[-1], BITS))  # frozen
     hashes = [
-        bytes(64) if name is None else hashlib.sha512(str(name).casefold().encode()).digest()
+        bytes(64) if name is None else hashlib.sha512(group_key(name).encode()).digest()
         for name in ([None] * len(sketches) if names is None else names)
     ]
     hashed = np.frombuffer(b"".join(hashes), np.uint8).reshape(-1, 1, BITS // 8)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dtlib.core.cache import remember
+from dtlib.core.cache import cached
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
 from dtlib.datasets.sources import RemoteFile, locate, table
 from dtlib.video import read_video
@@ -20,7 +20,7 @@ def wild() -> Dataset:
     rows = table("wild")
     folder = locate("wild", rows, _save_cut)
     files = [folder / row["file"] for row in rows]
-    clips = list(remember((read_video, files), lambda: [*map(read_video, files)]))
+    clips = [cached(read_video, file) for file in files]
     labels, groups = (np.array([row[key] for row in rows]) for key in ("category", "recording"))
     caption = f"Data: wild, {len(rows)} public videos with model-labelled categories and crops."
     return Dataset("wild", caption, clips, labels, groups, files=files)

@@ -76,9 +76,18 @@ def score_interval(score: Score, groups: ArrayLike, seed: int = 0) -> Interval:
     count = tested_groups(score.protocol, groups)
     value, low, high = interval(resample_score(score, groups, seed), count)
     trials = count if low == high else len(set(score.protocol.tests))
-    wilson = stats.binomtest(round(value / 100 * trials), trials).proportion_ci(method="wilson")
-    low, high = min(low, 100 * float(wilson.low)), max(high, 100 * float(wilson.high))
-    return Interval(value, max(low, 0), min(high, 100))
+    least, most = _wilson(round(value / 100 * trials), trials)
+    return Interval(value, max(min(low, least), 0), min(max(high, most), 100))
+
+
+def lead_interval(lead: np.ndarray, count: int) -> Interval:
+    """The interval of a lead in points, over `count` groups.
+
+    If all groups give one lead, as in a tie, Wilson's interval bounds the share that would not.
+    """
+    value, low, high = interval(lead, count)
+    slack = _wilson(0, count)[1] * (low == high)
+    return Interval(value, max(low - slack, -100), min(high + slack, 100))
 
 
 def sign_flip_test(first: Score, second: Score, groups: ArrayLike, seed: int = 0) -> float:
@@ -102,6 +111,12 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     order = np.argsort(p_values)
     steps = np.sort(p_values) * np.arange(len(order), 0, -1)
     return np.maximum.accumulate(steps).clip(max=1)[np.argsort(order)]
+
+
+def _wilson(hits: int, trials: int) -> list[float]:
+    return [
+        100 * float(end) for end in stats.binomtest(hits, trials).proportion_ci(method="wilson")
+    ]
 
 
 def _totals(values: np.ndarray, groups: ArrayLike) -> np.ndarray:

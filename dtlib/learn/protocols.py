@@ -198,9 +198,8 @@ def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
     found = {}
     if data.grouped or data.files:
         with suppress(ValueError):  # no class has a second recording
-            kinds = data.labels if data.categories is None else data.categories
             name = "unseen video" if data.grouped else "unseen file"
-            found[name] = grouped_folds(kinds, data.groups, repeats=4, seed=seed)
+            found[name] = grouped_folds(data.kinds, data.groups, repeats=4, seed=seed)
     if data.splits:
         return found | {"official splits": official(data.labels, data.splits)}
     try:

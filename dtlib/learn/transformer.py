@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 
 from dtlib.core.cache import Unknowable, Versioned, fingerprint
 from dtlib.core.checks import as_videos
-from dtlib.core.parallel import Workers
+from dtlib.core.parallel import Workers, name_of
 from dtlib.video import read_video
 
 Describe = Callable[..., Any]  # from a clip to its features
@@ -73,7 +73,7 @@ class Descriptor(TransformerMixin, BaseEstimator):
         for index, row in workers.each(partial(_row, task), videos, "Describing"):
             rows.append(row)
             if len(row) != len(rows[0]):
-                where = f"clip {index}" if np.ndim(videos[index]) else videos[index]
+                where = name_of(videos[index], index)
                 raise ValueError(f"{where}: {len(row)} features, but the first has {len(rows[0])}")
         return np.array(rows)
 

@@ -11,16 +11,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
 from dtlib.core.cache import warn
 from dtlib.core.checks import as_videos
 from dtlib.core.parallel import Workers
-from dtlib.model import storage, training
+from dtlib.model import storage
 from dtlib.model.detection import Event, find_events, wanted
 from dtlib.model.regions import Regions, map_regions
 from dtlib.model.scaling import Scaler
 from dtlib.model.trained import Model
+from dtlib.model.training import Described, Examples, FeatureClassifier, evaluate
+from dtlib.video.time import Span
+from dtlib.video.windows import Format
 
 
 class _OnVideos(BaseEstimator):
@@ -82,9 +85,7 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
         self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, *, fps: float | None = None
     ) -> Self:
         """Learn from videos and labels. `groups` names their recordings, or else they are found."""
-        videos, labels, names = _labelled(X, y, groups)
-        examples = training.gather(videos, labels, names, self.network, self._workers, fps)
-        self.model_ = examples.fit(videos, self._workers, fps)
+        self.model_ = Examples(X, y, groups, self.network, self._workers, fps).fit()
         return self
 
     def held_out(
@@ -95,8 +96,7 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
         This is what `dtlib train` reports. Videos that cannot be tested have no row. Where too few
         recordings can be held out, single videos are, and their `new_recording` is False.
         """
-        examples = training.gather(*_labelled(X, y, groups), self.network, self._workers, fps)
-        table = examples.held_out()
+        table = Examples(X, y, groups, self.network, self._workers, fps).held_out()
         if not table.new_recording.all():
             warn("too few recordings to judge new ones: see the column new_recording")
         return table
@@ -105,11 +105,11 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
         self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, *, fps: float | None = None
     ) -> pd.DataFrame:
         """Return the table of `held_out` for this model, on other videos, as `dtlib evaluate`."""
-        return training.evaluate(self._model, *_labelled(X, y, groups), self._workers, fps)
+        return evaluate(self._model, X, y, groups, self._workers, fps)
 
-    def stages(self, X: Any) -> tuple[np.ndarray, training.FeatureClassifier]:
+    def stages(self, X: Any) -> tuple[np.ndarray, FeatureClassifier]:
         """Return the videos' features and a classifier of those, to describe once and fit often."""
-        described = training.describe_videos(as_videos(X), self.network, self._workers)
+        described = Described(X, self.network, self._workers)
         return described.features, described.classifier
 
     @property
@@ -130,8 +130,11 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
 
     def timeline(self, video: Any, *, fps: float | None = None) -> pd.DataFrame:
         """Return what `judge` does for every 32 working frames, with their frames and seconds."""
-        (followed,) = self._workers.map(partial(self._model.followed, fps=fps), [video])
-        return pd.DataFrame(self._model.timeline(followed))
+        (found,) = self._workers.map(partial(self._model.followed, fps=fps), [video])
+        spans = pd.DataFrame(found["spans"], columns=Span._fields).astype(
+            {"start": int, "stop": int}
+        )
+        return spans.assign(**self._model.verdict(found["evidence"])._asdict())
 
     def map(self, video: Any, zoom: float | None = None, *, fps: float | None = None) -> Regions:
         """Return `label`, `probability` and `unfamiliar` as arrays of (span, row, column).
@@ -188,20 +191,18 @@ class TextureFeatures(TransformerMixin, _OnVideos):
 
     def fit_transform(self, X: Any, y: Any = None, *, fps: float | None = None) -> np.ndarray:
         """`fit` and `transform`, with each video described only once."""
-        described = training.describe_videos(as_videos(X), self.network, self._workers, fps)
-        rows = np.array([windows.mean(axis=0) for windows in described.features])
-        self.format_, self.scaler_ = described.classifier.format, Scaler.fit(rows)
+        rows, self.format_ = self._rows(X, fps, None)
+        self.scaler_ = Scaler.fit(rows)
         return self.scaler_.transform(rows)
 
     def transform(self, X: Any, *, fps: float | None = None) -> np.ndarray:
         """Return one row for each video."""
         check_is_fitted(self)
-        found = training.describe_videos(
-            as_videos(X), self.network, self._workers, fps, self.format_
-        )
-        return self.scaler_.transform(
-            np.array([windows.mean(axis=0) for windows in found.features])
-        )
+        return self.scaler_.transform(self._rows(X, fps, self.format_)[0])
+
+    def _rows(self, X: Any, fps: float | None, working: Format | None) -> tuple[np.ndarray, Format]:
+        found = Described(X, self.network, self._workers, fps, working)
+        return np.array([rows.mean(axis=0) for rows in found.features]), found.classifier.format
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> TextureClassifier:
@@ -218,24 +219,3 @@ def load_model(path: str | os.PathLike[str] | None = None) -> TextureClassifier:
     classifier = TextureClassifier(model.network)
     classifier.model_ = model
     return classifier
-
-
-def _labelled(
-    X: Any, y: ArrayLike, groups: ArrayLike | None
-) -> tuple[list[Any], np.ndarray, np.ndarray | None]:
-    videos = as_videos(X)
-    labels = _column("labels", y, len(videos))
-    if labels.dtype.kind == "f" and (labels % 1).any():
-        raise ValueError("labels must name classes, but these are continuous numbers")
-    return videos, labels, None if groups is None else _column("groups", groups, len(videos))
-
-
-def _column(name: str, values: ArrayLike | None, count: int) -> np.ndarray:
-    """One plain value per video: pandas holds text as objects, which a model file cannot."""
-    cells = column_or_1d(np.asarray(values, object), warn=True).tolist()
-    if len(cells) != count:
-        raise ValueError(f"there are {count} videos, but {len(cells)} {name}")
-    column = np.array(cells)
-    if column.dtype == object or column.tolist() != cells:
-        raise ValueError(f"{name} must be all text or all numbers, with none missing")
-    return column

@@ -36,7 +36,7 @@ RANK = 20  # the most directions in which one class is known to vary
 SLACK = 0.1  # a direction with less than this sum of squares is discounted by less than half
 
 
-def learn(
+def fit_discriminants(
     rows: np.ndarray, codes: np.ndarray, videos: np.ndarray, groups: np.ndarray, colour: bool
 ) -> State:
     """The discriminants and each class's subspace. Classes weigh alike, and so do their videos."""

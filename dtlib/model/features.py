@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtlib.core.checks import pixel_range
 from dtlib.model.statistics import (
     brightness_statistics,
     change_correlations,
@@ -114,9 +115,7 @@ def liveliness(rows: np.ndarray) -> np.ndarray:
 
 def _levelled(window: np.ndarray) -> np.ndarray:
     """The window as float32, from black at 0 to its brightest, bar a few specks, at 255."""
-    low, high = float(window.min()), float(window.max())
-    if not np.isfinite([low, high]).all():
-        raise ValueError("the clip has NaN or infinite pixels")
+    low, high = pixel_range(window)
     black = min(low, 0)
     white = max(float(np.quantile(window[::4, ::2, ::2] * 1.0, 0.999)) - black, (high - black) / 16)
     return ((window - np.float64(black)) / (white or 1) * 255).astype(np.float32)

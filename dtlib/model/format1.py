@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from dtlib.core.cache import record
 from dtlib.core.checks import as_clip
+from dtlib.model.discriminants import State
 from dtlib.model.head import log_softmax
 from dtlib.model.local import neighbours
 from dtlib.model.trained import Model
@@ -22,12 +23,12 @@ from dtlib.video import resize, timed_frames
 from dtlib.video.read import FPS, LUMA, frame_shape
 from dtlib.video.tiles import RUN
 from dtlib.video.time import at_rate, ticks
-from dtlib.video.windows import Window, cut, measure
+from dtlib.video.windows import Format, Window, cut, measure
 from dtlib.walks import walk_signature
 from dtlib.wavelets import gumbel_signature, subband_directions, subband_magnitudes
 
 TILE, TILES_PER_VIDEO = 64, 64
-PARTS = ("wavelets", "change", "walks", "rings", "direction", "patterns", "network")
+_HEADS = ("wavelets", "change", "walks", "rings", "direction", "patterns", "network")
 
 # Mirroring t, y or x permutes the four subbands of each of the seven octants.
 _OCTANTS = np.unique(np.abs(subband_directions()), axis=0, return_inverse=True)[1].ravel()
@@ -41,12 +42,12 @@ _RING_KINDS = np.where((np.roll(_BITS, 1, axis=1) != _BITS).sum(axis=1) <= 2, _B
 class TileHead:
     """The stored arrays. Its scores are one for each class, and a log distance from training."""
 
-    state: dict[str, np.ndarray]
+    state: State
 
     def scores(self, parts: Sequence[np.ndarray]) -> np.ndarray:
         """The scores of one tile, from its features by part."""
         scores, distances = [], []
-        for name, row in zip(PARTS, parts, strict=False):
+        for name, row in zip(_HEADS, parts, strict=False):
             centre, axes, known = (self.state[f"{name}.{x}"] for x in ("centre", "axes", "points"))
             point = (np.ravel(row).astype(np.float32) - centre) @ axes
             squares = ((known - point) ** 2).sum(axis=1)
@@ -70,7 +71,17 @@ class TileHead:
 class TileModel(Model):
     """A model with a `TileHead`, and the preprocessing that it was trained with."""
 
+    VERSION: ClassVar = 1
+
     head: Any
+
+    @classmethod
+    def restore(cls, classes: np.ndarray, side: int, network: Any, state: State) -> Self:
+        return cls(classes, Format(side, None), network, TileHead(state), np.empty(0))
+
+    def trial_scores(self) -> np.ndarray:
+        centres = (f"{name}.centre" for name in _HEADS[: 6 + bool(self.network)])
+        return self.head.scores([self.head.state[centre] for centre in centres])
 
     def windows(self, video: Any, fps: float | None, zoom: float = 1) -> Iterator[Window]:
         side = round(self.format.side * zoom)
@@ -87,7 +98,7 @@ class TileModel(Model):
 
         def novelty(zoom: float) -> float:
             tiles = _cover(next(self.windows(video, fps, zoom)).clip)
-            return np.log(self.novelty(self.weigh(tiles)) + 1e-3).mean()
+            return np.log(self.novelty(self.evidence_of(tiles)) + 1e-3).mean()
 
         finest, spans, cells = max(1, 1.2 * measure(video)[0] / self.format.side), [], []
         zoom = zoom or min((zoom for zoom in (1, 1.5, 2, 3, 4) if zoom <= finest), key=novelty)
@@ -101,14 +112,14 @@ class TileModel(Model):
         """A map's cells: the probabilities and log novelty of the tiles over each, pooled."""
         side = min(self.format.side, TILE)
         grid = [round(2 * n / side) - 1 for n in clip.shape[1:]]
-        evidence = self.weigh(_cover(clip, side, grid)).reshape(*grid, -1)
+        evidence = self.evidence_of(_cover(clip, side, grid)).reshape(*grid, -1)
         novelty = np.log(self.novelty(evidence) + 1e-3)[..., None]
         tiles = np.dstack([self.probabilities(evidence), novelty, np.ones(grid)])
         sums = neighbours(np.pad(tiles * np.exp(-2 * novelty), [(1, 1), (1, 1), (0, 0)]))
         return sums[..., :-1] / sums[..., -1:]
 
-    def weigh(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
-        return np.array([sum(map(self._weigh_tile, _cover(clip))) for clip in clips])
+    def evidence_of(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
+        return np.array([sum(map(self._tile_evidence, _cover(clip))) for clip in clips])
 
     def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
         rng, kept = np.random.default_rng(0), {}
@@ -117,9 +128,9 @@ class TileModel(Model):
             slot = seen if seen < TILES_PER_VIDEO else int(rng.integers(seen + 1))
             if slot < TILES_PER_VIDEO:
                 kept[slot] = tile.copy()
-        return self.weigh(list(kept.values())).sum(axis=0)
+        return self.evidence_of(list(kept.values())).sum(axis=0)
 
-    def _weigh_tile(self, tile: np.ndarray) -> np.ndarray:
+    def _tile_evidence(self, tile: np.ndarray) -> np.ndarray:
         grey_patterns = lbp_top(tile)  # first, since it refuses pixels that would overflow
         low, span = float(tile.min()), float(tile.max()) - float(tile.min())
         grey = np.subtract(tile, low, dtype=float, order="C") / (span or 1) * 255

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dtlib.model.discriminants import DISCRIMINANTS, Discriminant, State, examine, learn
+from dtlib.model.discriminants import DISCRIMINANTS, Discriminant, State, examine, fit_discriminants
 from dtlib.model.features import CHECKS
 from dtlib.model.scaling import is_coloured
 
@@ -74,15 +74,15 @@ def _validated(
     folds, tests = _folds(codes, groups), []
     for fold in np.unique(folds[folds >= 0]):
         train, test = folds != fold, folds == fold
-        model = learn(rows[train], codes[train], videos[train], groups[train], colour)
+        model = fit_discriminants(rows[train], codes[train], videos[train], groups[train], colour)
         tests.append((*examine(model, rows[test]), codes[test], videos[test]))
-    model = learn(rows, codes, videos, groups, colour)
+    model = fit_discriminants(rows, codes, videos, groups, colour)
     used = [each for name, each in DISCRIMINANTS.items() if f"{name}.axes" in model]
     weights, limit = UNTESTED * np.array([each.weight for each in used]), 1.0
     if tests:
         *columns, owners = map(np.concatenate, zip(*tests, strict=True))
         scores, distances, labels = (_by_video(column, owners) for column in columns)
-        weights = _weigh(scores, np.rint(labels).astype(int), used)
+        weights = _fit_weights(scores, np.rint(labels).astype(int), used)
         # The folds' models know fewer videos, so they are less often right, and find more novel.
         weights *= (1 + 1 / max(len(tests) - 1, 2)) ** 0.75
         share = max(FAMILIAR - 2 / len(distances), 0.5)
@@ -103,7 +103,9 @@ def _folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return dealt[groups]
 
 
-def _weigh(scores: np.ndarray, labels: np.ndarray, discriminants: list[Discriminant]) -> np.ndarray:
+def _fit_weights(
+    scores: np.ndarray, labels: np.ndarray, discriminants: list[Discriminant]
+) -> np.ndarray:
     """The most probable weights, given held-out scores (video, class, discriminant)."""
     from scipy.optimize import minimize, minimize_scalar
 

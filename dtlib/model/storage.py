@@ -3,38 +3,28 @@
 import json
 import os
 import zlib
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
 from dtlib.core.checks import positive, whole_number
 from dtlib.core.files import READING_NPY, replacing
-from dtlib.model.features import LENGTH, SMALLEST
 from dtlib.model.head import Head
 from dtlib.model.scanner import Scanner
 from dtlib.model.trained import Model
-from dtlib.video.windows import LARGEST, Format
+from dtlib.video.windows import LARGEST, SMALLEST, Format
 
-VERSION = 2  # it covers the features and the head too: a change to either needs a new one
 BUILT_IN = Path(__file__).with_name("built_in.npz")
-_DAMAGE = (
-    BadZipFile,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-    zlib.error,
-)
+_BAD_ARCHIVE = BadZipFile, EOFError, OSError, RuntimeError, zlib.error
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write the model to `path`, whole or not at all."""
-    about = {"format": VERSION if isinstance(model.head, Head) else 1, "network": model.network}
+    about = {"format": model.VERSION, "network": model.network}
     arrays = {f"head.{name}": array for name, array in model.head.state.items()}
     if model.scanner:
         arrays |= {f"scanner.{name}": array for name, array in vars(model.scanner).items()}
@@ -50,19 +40,18 @@ def load(path: str | os.PathLike[str] | None = None) -> Model:
         try:
             with READING_NPY, np.lib.npyio.NpzFile(file) as stored:
                 about = json.loads(stored["about"].item())
-                if whole_number("format", about["format"], 1) <= VERSION:
+                if whole_number("format", about["format"], 1) <= Model.VERSION:
                     return _restore(about, dict(stored))
-        except _DAMAGE as error:
+        except (*_BAD_ARCHIVE, LookupError, TypeError, ValueError) as error:
             raise ValueError(f"{path} is damaged, or is not a dtlib model ({error})") from error
     raise ValueError(f"{path} was saved by a newer dtlib: upgrade to use it")
 
 
 def is_model(path: Path) -> bool:
     """Whether a file looks like a saved model, under whatever name."""
-    if not is_zipfile(path):
-        return False
-    with ZipFile(path) as archive:
+    with suppress(*_BAD_ARCHIVE, ValueError), ZipFile(path) as archive:
         return "about.npy" in archive.namelist()
+    return False
 
 
 def _restore(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
@@ -70,22 +59,16 @@ def _restore(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     side = whole_number("side", about["side"], SMALLEST, LARGEST)
     classes, network = arrays["classes"], about["network"]
     if about["format"] == 1:
-        from dtlib.model.format1 import PARTS, TileHead, TileModel
+        from dtlib.model.format1 import TileModel
 
-        old = TileHead(head)
-        model: Model = TileModel(classes, Format(side, None), network, old, np.empty(0))
-        scores = old.scores([head[f"{p}.centre"] for p in PARTS[: 6 + bool(network)]])
+        model: Model = TileModel.restore(classes, side, network, head)
     else:
         rate = about["rate"] and positive("rate", about["rate"])
         scanner = Scanner(*(arrays[f"scanner.{part.name}"] for part in fields(Scanner)))
         scanner.check(len(classes))
-        model = Model(
-            classes, Format(side, rate), network, Head(head), arrays["recordings"], scanner
-        )
-        width = max(array.max() + 1 for name, array in head.items() if name.endswith("columns"))
-        rows = np.zeros((2, whole_number("its width", width, 1, 1 << 16) + LENGTH), np.float32)
-        rows[1] = 1  # the first is grey, and this one has colour
-        scores = model.head.scores(rows).mean(axis=0)
+        known = arrays["recordings"]
+        model = Model(classes, Format(side, rate), network, Head(head), known, scanner)
+    scores = model.trial_scores()
     chances, novelty = model.head.probabilities(scores), model.head.novelty(scores)
     sound = np.isfinite(chances).all() and novelty >= 0 and chances.shape == classes.shape
     if not sound or not isinstance(network, str | None):

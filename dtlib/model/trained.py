@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from dtlib.core.cache import warn
+from dtlib.core.cache import record, warn
+from dtlib.core.checks import whole_number
 from dtlib.core.parallel import map_behind
-from dtlib.model.features import describe, liveliness
+from dtlib.model.features import LENGTH, describe, liveliness
 from dtlib.model.head import Head
 from dtlib.model.scanner import Scanner
 from dtlib.video.tiles import RUN
-from dtlib.video.time import Span, ticks
+from dtlib.video.time import ticks
 from dtlib.video.windows import Format, Window, cut, sample
 
 
@@ -32,6 +33,8 @@ class Model:
     weight. A sum of such rows is the evidence of a video or a region.
     """
 
+    VERSION: ClassVar = 2  # of its file. A change to the features or the head needs a new one
+
     classes: np.ndarray
     format: Format
     network: str | None
@@ -43,7 +46,7 @@ class Model:
         """One window for every 32 frames of a clip or `Path`, in the working format."""
         return cut(ticks(video, *self.format, fps, colour=True), RUN)
 
-    def weigh(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
+    def evidence_of(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
         """The evidence of each window or tile."""
         return self.evidence(np.array([describe(clip, self.network) for clip in clips]), slow)
 
@@ -56,16 +59,17 @@ class Model:
     def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
         """The evidence of a whole video, from a sample of its windows, which may be at hand."""
         chosen = chosen or sample(video, self.format, fps)
-        total = self.weigh([w.clip for w in chosen], [w.slow for w in chosen]).sum(axis=0)
+        total = self.evidence_of([w.clip for w in chosen], [w.slow for w in chosen]).sum(axis=0)
         self._warn_if_slow(video, total)
         return total
 
     def followed(self, video: Any, fps: float | None) -> np.ndarray:
-        """One row for each window of a video: its span, and then its evidence."""
+        """The `spans` and the `evidence` of every window of a video."""
         stream = self.windows(video, fps)
-        rows = [*map_behind(lambda w: np.r_[w.span, self.weigh([w.clip], w.slow)[0]], stream)]
-        self._warn_if_slow(video, np.sum(rows, axis=0))
-        return np.array(rows)
+        pairs = map_behind(lambda w: (w.span, self.evidence_of([w.clip], w.slow)[0]), stream)
+        spans, evidence = zip(*pairs, strict=True)
+        self._warn_if_slow(video, np.sum(evidence, axis=0))
+        return record(spans=spans, evidence=evidence)
 
     def probabilities(self, evidence: np.ndarray) -> np.ndarray:
         """The probability of each class, along the last axis."""
@@ -77,21 +81,26 @@ class Model:
 
     def verdict(self, evidence: np.ndarray) -> Verdict:
         """The likeliest label, its probability and the flag."""
-        chances, flag = self.probabilities(evidence), (self.novelty(evidence) > 1) | slow(evidence)
+        chances, flag = (
+            self.probabilities(evidence),
+            (self.novelty(evidence) > 1) | mostly_slow(evidence),
+        )
         return Verdict(self.classes[chances.argmax(-1)], chances.max(-1), flag)
 
-    def timeline(self, followed: np.ndarray) -> dict[str, np.ndarray]:
-        """The named columns of a table of spans and verdicts, from what `followed` gave."""
-        spans = Span(*followed[:, :2].T.astype(int), *followed[:, 2:4].T)
-        return spans._asdict() | self.verdict(followed[:, 4:])._asdict()
+    def trial_scores(self) -> np.ndarray:
+        """Scores that use every stored array of the head, to check a file with."""
+        width = max(x.max() + 1 for name, x in self.head.state.items() if name.endswith("columns"))
+        rows = np.zeros((2, whole_number("its width", width, 1, 1 << 16) + LENGTH), np.float32)
+        rows[1] = 1  # the first is grey, and this one has colour
+        return self.head.scores(rows).mean(axis=0)
 
     def _warn_if_slow(self, video: Any, evidence: np.ndarray) -> None:
-        if slow(evidence):
+        if mostly_slow(evidence):
             name = "a clip" if isinstance(video, np.ndarray) else video
             rate = f"{self.format.rate:g} frames a second"
             warn(f"{name} is flagged: it is too slow for a model that works at {rate}")
 
 
-def slow(evidence: np.ndarray) -> np.ndarray:
+def mostly_slow(evidence: np.ndarray) -> np.ndarray:
     """Whether most of the evidence comes from footage with too few frames to be judged."""
     return evidence[..., -2] > evidence[..., -1] / 2

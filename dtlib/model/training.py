@@ -1,8 +1,8 @@
 """From labelled videos to a model, and to its verdicts on recordings that it never saw."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import column_or_1d
 
 from dtlib.core.cache import record
-from dtlib.core.parallel import Workers
+from dtlib.core.checks import as_videos
+from dtlib.core.parallel import Workers, name_of
 from dtlib.datasets import recordings
 from dtlib.learn.protocols import grouped_folds
 from dtlib.model.features import describe, liveliness
@@ -54,32 +56,72 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         return self.judge(X).label
 
 
-@dataclass(frozen=True)
 class Described:
-    """The `positions` of the readable videos, their `features` by window, and their `sketches`."""
+    """Videos in the `working` format, or else in the one that suits them all.
 
-    positions: np.ndarray
-    features: np.ndarray
-    sketches: np.ndarray
-    classifier: FeatureClassifier
+    It has the `positions` of the readable ones, their `features` by window, and their `sketches`.
+    """
+
+    def __init__(
+        self,
+        videos: Any,
+        network: str | None,
+        workers: Workers,
+        fps: float | None = None,
+        working: Format | None = None,
+    ) -> None:
+        if network is not None:
+            network = str(Path(network).resolve()) if Path(network).is_dir() else network
+            describe(np.zeros((16, 16, 16)), network)  # fail now, rather than blame every video
+        readable = list(range(len(videos := as_videos(videos))))
+        if working is None:
+            measures = _readable(workers.each(partial(measure, fps=fps), videos, "sizes"))
+            readable, working = list(measures), working_format(list(measures.values()))
+        task = partial(_described, working, network, fps)
+        found = _readable(workers.each(task, [videos[position] for position in readable]))
+        self.positions = np.array(readable)[list(found)]
+        self.features = np.fromiter((each["features"] for each in found.values()), object)
+        self.sketches = np.array([each["sketch"] for each in found.values()])
+        self.classifier = FeatureClassifier(working, network)
 
 
-@dataclass(frozen=True)
 class Examples(Described):
-    """Described videos, each with its label and its recording."""
+    """Labelled videos. Copies count once, and without `groups` the recordings are found."""
 
-    labels: np.ndarray
-    groups: np.ndarray
-    named: bool  # whether the user gave the groups
+    def __init__(
+        self,
+        X: Any,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        network: str | None,
+        workers: Workers,
+        fps: float | None,
+    ) -> None:
+        videos, labels, names = _labelled(X, y, groups)
+        chosen = _balanced(_two_classes(labels), MOST_WINDOWS)
+        super().__init__([videos[v] for v in chosen], network, workers, fps)
+        positions = chosen[self.positions]
+        copies = [hashlib.sha256(windows).digest() for windows in self.features]
+        _, firsts, copy_of = np.unique(copies, return_index=True, return_inverse=True)
+        for pair in zip(positions[firsts[copy_of]], positions, strict=True):
+            if labels[pair[0]] != labels[pair[1]]:
+                one, other = (f"{name_of(videos[v], v)} ({labels[v].item()!r})" for v in pair)
+                raise ValueError(f"one video has two labels: {one} and {other}")
+        kept = np.sort(firsts)
+        self.positions, self.features = positions[kept], self.features[kept]
+        self.labels, self.sketches = labels[self.positions], self.sketches[kept]
+        self.names = None if names is None else names[self.positions]
+        self.groups = recordings.link(self.sketches) if self.names is None else self.names
+        self.videos, self.workers, self.fps = videos, workers, fps
 
-    def fit(self, videos: Sequence[Any], workers: Workers, fps: float | None) -> Model:
-        """Train on all the videos. They are those that were gathered, and some are read again."""
+    def fit(self) -> Model:
+        """Train on all the videos. The scanner reads some of them again."""
         model = self.classifier.fit(self.features, self.labels, self.groups).model_
-        digests = recordings.digests(self.sketches, self.groups if self.named else None)
         some = _balanced(self.labels, max(MOST_VIDEOS, len(model.classes)))
         codes = np.searchsorted(model.classes, self.labels[some])
-        chosen = [videos[v] for v in self.positions[some]]
-        scanner = train_scanner(chosen, codes, self.groups[some], model.format.rate, workers, fps)
+        chosen, groups = [self.videos[v] for v in self.positions[some]], self.groups[some]
+        scanner = train_scanner(chosen, codes, groups, model.format.rate, self.workers, self.fps)
+        digests = recordings.digests(self.sketches, self.names)
         return replace(model, recordings=digests, scanner=scanner)
 
     def held_out(self) -> pd.DataFrame:
@@ -105,75 +147,12 @@ class Examples(Described):
         return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), self.positions[tests])
 
 
-def describe_videos(
-    videos: Sequence[Any],
-    network: str | None,
-    workers: Workers,
-    fps: float | None = None,
-    working: Format | None = None,
-) -> Described:
-    """Describe each video in the `working` format, or else in the one that suits them all."""
-    if network is not None:
-        network = str(Path(network).resolve()) if Path(network).is_dir() else network
-        describe(np.zeros((16, 16, 16)), network)  # fail now, rather than blame every video
-    readable = list(range(len(videos)))
-    if working is None:
-        measures = dict(workers.each(partial(measure, fps=fps), videos, "sizes"))
-        if not measures:
-            raise ValueError("there is no readable video")
-        readable, working = list(measures), working_format(list(measures.values()))
-    task = partial(_described, working, network, fps)
-    records = dict(workers.each(task, [videos[position] for position in readable]))
-    return Described(
-        np.array(readable)[list(records)],
-        np.fromiter((each["features"] for each in records.values()), object),
-        np.array([each["sketch"] for each in records.values()], recordings.SKETCH),
-        FeatureClassifier(working, network),
-    )
-
-
-def gather(
-    videos: Sequence[Any],
-    labels: np.ndarray,
-    groups: np.ndarray | None,
-    network: str | None,
-    workers: Workers,
-    fps: float | None = None,
-) -> Examples:
-    """Describe labelled videos. Copies count once; without `groups`, the recordings are found."""
-    chosen = _balanced(_two_classes(labels), MOST_WINDOWS)
-    found = describe_videos([videos[v] for v in chosen], network, workers, fps)
-    positions = chosen[found.positions]
-    firsts: dict[bytes, int] = {}
-    for index, position in enumerate(positions):
-        first = positions[firsts.setdefault(hashlib.sha256(found.features[index]).digest(), index)]
-        if labels[first] != labels[position]:
-            one, other = (
-                f"{f'clip {v}' if np.ndim(videos[v]) else videos[v]} ({labels[v].item()!r})"
-                for v in (first, position)
-            )
-            raise ValueError(f"one video has two labels: {one} and {other}")
-    kept = list(firsts.values())
-    positions, sketches = positions[kept], found.sketches[kept]
-    units = recordings.link(sketches) if groups is None else groups[positions]
-    features, named = found.features[kept], groups is not None
-    return Examples(
-        positions, features, sketches, found.classifier, labels[positions], units, named
-    )
-
-
 def evaluate(
-    model: Model,
-    videos: Sequence[Any],
-    labels: np.ndarray,
-    groups: np.ndarray | None,
-    workers: Workers,
-    fps: float | None = None,
+    model: Model, X: Any, y: ArrayLike, groups: Any, workers: Workers, fps: float | None
 ) -> pd.DataFrame:
     """What `Examples.held_out` gives, for a trained model on other labelled videos."""
-    found = dict(workers.each(partial(_judged, model, fps), videos))
-    if not found:
-        raise ValueError("there is no readable video")
+    videos, labels, groups = _labelled(X, y, groups)
+    found = _readable(workers.each(partial(_judged, model, fps), videos))
     positions, records = list(found), np.array(list(found.values()))
     sketches, verdict = records["sketch"], model.verdict(records["evidence"])
     names = None if groups is None else groups[positions]
@@ -208,6 +187,35 @@ def _balanced(labels: np.ndarray, most: int) -> np.ndarray:
 
 def _two_classes(labels: np.ndarray) -> np.ndarray:
     if len(classes := np.unique(labels)) < 2:
-        found = f"only one class, {classes[0].item()!r}" if len(classes) else "no readable video"
-        raise ValueError(f"training needs two classes or more, but there is {found}")
+        only = classes[0].item()
+        raise ValueError(
+            f"training needs two classes or more, but there is only one class, {only!r}"
+        )
     return labels
+
+
+def _readable(results: Iterable[tuple[int, np.ndarray]]) -> dict[int, np.ndarray]:
+    if not (found := dict(results)):
+        raise ValueError("there is no readable video")
+    return found
+
+
+def _labelled(
+    X: Any, y: ArrayLike, groups: ArrayLike | None
+) -> tuple[list[Any], np.ndarray, np.ndarray | None]:
+    videos = as_videos(X)
+    labels = _column("labels", y, len(videos))
+    if labels.dtype.kind == "f" and (labels % 1).any():
+        raise ValueError("labels must name classes, but these are continuous numbers")
+    return videos, labels, None if groups is None else _column("groups", groups, len(videos))
+
+
+def _column(name: str, values: ArrayLike | None, count: int) -> np.ndarray:
+    """One plain value per video: pandas holds text as objects, which a model file cannot."""
+    cells = column_or_1d(np.asarray(values, object), warn=True).tolist()
+    if len(cells) != count:
+        raise ValueError(f"there are {count} videos, but {len(cells)} {name}")
+    column = np.array(cells)
+    if column.dtype == object or column.tolist() != cells:
+        raise ValueError(f"{name} must be all text or all numbers, with none missing")
+    return column

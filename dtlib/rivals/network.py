@@ -2,13 +2,14 @@
 
 import sys
 from functools import cache
+from inspect import signature
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import as_clip, grey_levels, whole_number
+from dtlib.core.checks import as_clip, grey_levels
 from dtlib.video import resize
 
 DEFAULT_NETWORK = "facebook/dinov2-small"
@@ -18,35 +19,17 @@ _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1)
 _IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1)
 
 
-def network_features(clip: ArrayLike, name: str = DEFAULT_NETWORK, slices: int = 1) -> np.ndarray:
-    """An image network's pooled features, averaged over slices of the planes XY, XT and YT.
+def network_features(clip: ArrayLike, name: str = DEFAULT_NETWORK) -> np.ndarray:
+    """An image network's pooled features of the middle slices XY, XT and YT, each at 112×112.
 
-    This follows Andrearczyk and Whelan's DT-CNN, without its fine-tuning.
-
-    Parameters
-    ----------
-    clip : array of shape (frames, height, width)
-    name : str
-        A Hugging Face model, or a folder that holds one. It needs dtlib's `network` extra.
-    slices : int
-        Evenly spaced slices per plane, each resized to 112×112. One means the middle slice.
+    This follows Andrearczyk and Whelan's DT-CNN, without its fine-tuning. `name` is a Hugging Face
+    model, or a folder that holds one. It needs dtlib's `network` extra.
     """
-    array, slices = as_clip(clip), whole_number("slices", slices, 1, 256)
-    with _LOADING:
-        network = _load(name)
-    import torch
-
-    planes = []
-    for axis, length in enumerate(array.shape):
-        chosen = (2 * np.arange(slices) + 1) * length // (2 * slices)
-        planes.append(
-            resize(grey_levels(np.moveaxis(array, axis, 0)[chosen]), (SLICE_SIDE, SLICE_SIDE))
-        )
-    images = (np.concatenate(planes)[:, None] / 255 - _IMAGENET_MEAN) / _IMAGENET_STD
-    with torch.inference_mode():
-        output = network(pixel_values=torch.from_numpy(images).float())
-    pooled = output.get("pooler_output", output.last_hidden_state[:, 0])
-    return pooled.numpy().reshape(3, slices, -1).mean(axis=1, dtype=float).ravel()
+    array = as_clip(clip)
+    slices = (np.moveaxis(array, axis, 0)[[n // 2]] for axis, n in enumerate(array.shape))
+    planes = np.array([resize(grey_levels(plane), (SLICE_SIDE, SLICE_SIDE)) for plane in slices])
+    output = _run(name, (planes / 255 - _IMAGENET_MEAN) / _IMAGENET_STD)
+    return output.get("pooler_output", output.last_hidden_state[:, 0]).double().numpy().ravel()
 
 
 def embed(frame: np.ndarray, name: str) -> np.ndarray:
@@ -58,9 +41,7 @@ def embed(frame: np.ndarray, name: str) -> np.ndarray:
     from PIL import Image
 
     with _LOADING:
-        network, settings = _load(name), _settings(name)
-    import torch
-
+        _, settings = _load(name), _settings(name)  # loading says what is missing
     size = settings.get("crop_size") or settings["size"]
     side = size if isinstance(size, int) else size.get("height") or size["shortest_edge"]
     image = Image.fromarray(np.rint(frame).clip(0, 255).astype(np.uint8)).convert("RGB")
@@ -68,12 +49,23 @@ def embed(frame: np.ndarray, name: str) -> np.ndarray:
     pixels = np.asarray(image) * settings.get("rescale_factor", 1 / 255)
     if settings.get("do_normalize", True):
         pixels = (pixels - settings["image_mean"]) / settings["image_std"]
-    with torch.inference_mode():
-        output = network(pixel_values=torch.tensor(pixels).permute(2, 0, 1)[None].float())
+    output = _run(name, np.moveaxis(pixels, -1, 0)[None])
     tokens = output.last_hidden_state[0]  # a convolutional network gives (channel, y, x)
     mean = tokens.mean(0) if tokens.ndim == 2 else tokens.mean((1, 2))
     parts = [part.flatten() / part.norm() for part in (output.get("pooler_output", mean), mean)]
-    return torch.cat(parts).numpy()
+    return np.concatenate(parts)
+
+
+def _run(name: str, images: np.ndarray) -> Any:
+    with _LOADING:
+        network = _load(name)
+    import torch
+
+    # A transformer that was trained at one size must be told to take another.
+    told = {"interpolate_pos_encoding": True}
+    told = told if told.keys() <= signature(network.forward).parameters.keys() else {}
+    with torch.inference_mode():
+        return network(pixel_values=torch.from_numpy(images).float(), **told)
 
 
 @cache

@@ -1,5 +1,7 @@
 """Classifiers that learn from clean clips, and are tested on disturbed ones."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dtlib.core.checks import grey_levels
@@ -38,5 +40,6 @@ def disturbed(data: Dataset, seed: int = 0) -> tuple[Dataset, dict[str, Protocol
         clips += [clip.round().clip(0, 255).astype(np.uint8) for clip in changed]
     origins = np.r_[np.arange(len(data.clips)), np.tile(test, len(tests) - 1)]
     labels, groups = data.labels[origins], data.groups[origins]
-    whole = Dataset(data.name, data.caption, clips, labels, groups, generated=data.generated)
+    whole = Dataset(data.name, data.caption, clips, labels, groups)
+    whole = replace(whole, generated=data.generated, grouped=data.grouped)
     return whole, {name: Protocol(name, labels, [(train, tests[name])]) for name in tests}

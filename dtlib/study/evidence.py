@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlib.compare.comparison import Contest
 from dtlib.compare.engine import benchmark
 from dtlib.compare.methods import Method
 from dtlib.datasets import Dataset
-from dtlib.learn.intervals import Interval, interval, resample_mean, resample_score, tested_groups
+from dtlib.learn.intervals import Interval, interval, lead_interval, resample_mean
 from dtlib.learn.neighbours import Nearest
 from dtlib.learn.protocols import Protocol, k_fold, leave_one_out, official
 from dtlib.study import probes
@@ -42,7 +43,7 @@ def evidence_on(data: Dataset, network: str | None = None, seed: int = 0) -> pd.
     findings = [*_walks(data, network, seed), *_wavelets(data, seed), *_probes(data, seed)]
     rows = [(claim, part, data.name, reading, *found) for claim, part, reading, found in findings]
     evidence = pd.DataFrame(rows, columns=["claim", "part", "set", "reading", *Interval._fields])
-    if network is None:
+    if network is None and data.files is None:  # a user's folder may have a set's name
         quoted = pd.read_csv(NETWORK_FINDINGS, dtype=dict.fromkeys(Interval._fields, float))
         evidence = pd.concat([evidence, quoted[quoted.set == data.name]], ignore_index=True)
     return evidence
@@ -52,20 +53,6 @@ def some_clips(data: Dataset, count: int = PROBED, seed: int = 0) -> list[np.nda
     """At most `count` random clips, each from another recording."""
     shuffled = pd.Series(data.groups).sample(frac=1, random_state=seed)
     return [data.clips[index] for index in shuffled.drop_duplicates().index[:count]]
-
-
-class _Scores(dict):
-    """Methods' scores as measurements, so that arithmetic on them gives paired leads."""
-
-    def __init__(self, methods: Mapping, data: Dataset, protocol: Protocol, seed: int) -> None:
-        [contest] = benchmark(methods, data, rivals=[], protocols=protocol, timed=False).contests
-        self.update({n: resample_score(s, data.groups, seed) for n, s in contest.scores.items()})
-        self.count = tested_groups(protocol, data.groups)
-
-    def interval(self, lead: np.ndarray) -> Interval:
-        """Methods that tie on every recording, as on too easy a set, are not shown to be close."""
-        found = interval(lead, self.count)
-        return found if found.low < found.high else Interval(found.value, -100, 100)
 
 
 def published(data: Dataset, paper: str, seed: int = 0) -> Protocol:
@@ -79,6 +66,12 @@ def _under(classifier: Nearest, methods: Mapping[Any, Method]) -> dict[Any, Meth
     return {name: method._replace(classifier=classifier) for name, method in methods.items()}
 
 
+def _contest(methods: Mapping, data: Dataset, protocol: Protocol, seed: int) -> Contest:
+    return benchmark(methods, data, rivals=[], protocols=protocol, seed=seed, timed=False).contests[
+        0
+    ]
+
+
 def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
     rows = walk_methods(network=network)
     graphs = {name: rows[name] for name in ("DPS walks", "CNDT-style", "DPSW-TOP-style")}
@@ -90,8 +83,8 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
     steps = {27: longer, 20: longer._replace(columns=np.arange(36 * 12) % 12 < 5)}
     for reading, (nearest, _, shift) in READINGS.items():
         protocol = published(data, "A", seed + shift)
-        s = _Scores(_under(nearest, graphs) | others, data, protocol, seed + shift)
-        s |= _Scores(_under(nearest, steps), corners, protocol, seed + shift)
+        contest = _contest(_under(nearest, graphs) | others, data, protocol, seed + shift)
+        s = contest.draws | _contest(_under(nearest, steps), corners, protocol, seed + shift).draws
         full = s["DPS walks"]
         leads = {
             ("A1", "max"): s["max"] - s["min"],
@@ -106,21 +99,22 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
             **({("A6", "network"): s["DT-CNN-style"] - full} if network else {}),
             ("A8", "27 steps"): s[27] - s[20],
         }
-        yield from ((*key, reading, s.interval(lead)) for key, lead in leads.items())
+        yield from (
+            (*key, reading, lead_interval(lead, contest.count)) for key, lead in leads.items()
+        )
 
 
 def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
-    shaken, tests = disturbed(data, seed)
     rows = {(n, name): method for n in LEVELS for name, method in wavelet_methods(n).items()}
     energies = {key: method for key, method in rows.items() if "energy" in key[1]}
     gumbels = {key: method for key, method in rows.items() if key[1].endswith("KL")}
     for reading, (_, nearest, shift) in READINGS.items():
         protocol = published(data, "B", seed + shift)
-        s = _Scores(
-            energies | _under(nearest, gumbels | BY_STATISTIC), data, protocol, seed + shift
-        )
+        methods = energies | _under(nearest, gumbels | BY_STATISTIC)
+        contest = _contest(methods, data, protocol, seed + shift)
+        s = contest.draws
 
-        def mean(word: str, levels: int = 2, s: _Scores = s) -> np.ndarray:
+        def mean(word: str, levels: int = 2, s: dict = s) -> np.ndarray:
             return np.mean([s[k] for k in energies | gumbels if k[0] == levels and word in k[1]], 0)
 
         leads = {
@@ -129,10 +123,13 @@ def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
             **{("B4", f"levels: {n}"): mean("Gumbel", n) - mean("energy", n) for n in LEVELS},
             ("B5a", "medians"): s["median"] - s["minimum"],
         }
-        yield from ((*key, reading, s.interval(lead)) for key, lead in leads.items())
+        yield from (
+            (*key, reading, lead_interval(lead, contest.count)) for key, lead in leads.items()
+        )
+        shaken, tests = disturbed(data, seed + shift)
         for name in ["noise", "flash"] + ["specks"] * (reading == MAIN):
-            s = _Scores(_under(nearest, BY_STATISTIC), shaken, tests[name], seed + shift)
-            found = s.interval(s["median"] - s["maximum"])
+            contest = _contest(_under(nearest, BY_STATISTIC), shaken, tests[name], seed + shift)
+            found = lead_interval(contest.draws["median"] - contest.draws["maximum"], contest.count)
             if name != "specks":
                 yield "B5b", name, reading, found
             if name != "noise" and reading == MAIN:  # the paper names no kind of noise

@@ -81,11 +81,10 @@ def plan(data: str | None = None, groups: str | None = None, seed: int = 0) -> d
         return {number: _table(number, each, each.labels, seed) for number, each in sets.items()}
     scenes = datasets.choose(data, "scenes30", groups=groups)
     last = scenes if data else datasets.choose(None, "wild_tiles")
-    kinds = scenes.labels if scenes.categories is None else scenes.categories
     return {
         1: _table(1, scenes, scenes.labels, seed),
-        2: _table(2, scenes, kinds, seed),
-        3: Table(scenes, _halves_without_largest(kinds, seed), 3),
+        2: _table(2, scenes, scenes.kinds, seed),
+        3: Table(scenes, _halves_without_largest(scenes.kinds, seed), 3),
         4: _table(4, last, last.labels, seed),
     }
 

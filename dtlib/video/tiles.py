@@ -1,15 +1,11 @@
 """Every way in which a video is cut up: into runs of frames, and into tiles."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
-
-from dtlib.core.checks import as_clip, sides
-from dtlib.video.geometry import MAX_SIDE
 
 RUN = 32  # frames in a run, as in paper B
 
@@ -53,28 +49,13 @@ def sample_evenly(stream: Iterable[Item], most: int) -> list[Item]:
     return kept + last
 
 
-def cut_tiles(
-    clip: ArrayLike, shape: Sequence[int]
-) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
-    """Yield the corner (t, y, x) and a view of each whole tile of `shape`, in that order.
+def cut_tiles(clip: np.ndarray, frames: int, side: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each whole tile's place in the frame and a view of it. Partial tiles are dropped.
 
-    Parameters
-    ----------
-    clip : array of shape (frames, height, width)
-    shape : (frames, height, width)
-        Of one tile. Tiles do not overlap, and partial ones at the far borders are dropped.
-
-    Examples
-    --------
-    >>> [corner for corner, tile in cut_tiles(np.zeros((4, 5, 8)), (4, 4, 4))]
-    [(0, 0, 0), (0, 0, 4)]
+    >>> [place for place, tile in cut_tiles(np.zeros((8, 5, 8)), 4, 4)]
+    [0, 1, 0, 1]
     """
-    pixels = as_clip(clip)
-    frames, height, width = tile = sides("a tile's shape", shape, 3, MAX_SIDE)
-    starts = [range(0, n - step + 1, step) for n, step in zip(pixels.shape, tile, strict=True)]
-    if not all(starts):
-        raise ValueError(f"a clip of shape {pixels.shape} is too small for a tile of {tile}")
-    return (
-        ((t, y, x), pixels[t : t + frames, y : y + height, x : x + width])
-        for t, y, x in product(*starts)
-    )
+    corners = list(product(*(range(0, n - side + 1, side) for n in clip.shape[1:3])))
+    for t in range(0, len(clip) - frames + 1, frames):
+        for place, (y, x) in enumerate(corners):
+            yield place, clip[t : t + frames, y : y + side, x : x + side]

@@ -203,3 +203,27 @@ def test_rivals_score_on_traffic_as_their_definitions_do(traffic):
     found = dtlib.benchmark({}, traffic, rivals=expected, protocols="official splits").table
     # A clip is 0.4 points, and a near tie may fall either way.
     assert found.accuracy.to_dict() == pytest.approx(expected, abs=0.9)
+
+
+def test_a_subclass_is_scored_by_its_own_code_and_not_by_its_parents_cache():
+    class Blind(dtlib.GumbelSignature):
+        def transform(self, X):
+            return np.zeros((len(X), 1))
+
+    class Stubborn(dtlib.TextureClassifier):
+        def fit(self, X, y):
+            return self
+
+        def predict(self, X):
+            return np.repeat("light", len(X))
+
+    methods = {"parent": dtlib.GumbelSignature(), "blind": Blind(), "stubborn": Stubborn()}
+    result = dtlib.benchmark(methods, "generated_traffic", rivals=[], protocols="official splits")
+    parent, blind, stubborn = result.table.accuracy
+    assert parent > 50 >= blind and stubborn == 50
+
+
+def test_methods_that_tie_on_every_recording_are_not_shown_to_be_equal():
+    result = dtlib.benchmark({"a": np.std, "b": np.std}, "generated_traffic", rivals=[])
+    lead, low, high = result.leads("a")[["lead", "low", "high"]].iloc[0]
+    assert (lead, low, high) == pytest.approx((0, -4.58, 4.58), abs=0.01)  # Wilson's, for 0 of 80

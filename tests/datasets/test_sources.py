@@ -114,13 +114,15 @@ def test_a_failed_download_is_told_and_a_named_set_is_never_replaced(server):
         choose("ucsd_traffic", "ucsd_traffic")
 
 
-def test_only_what_is_missing_is_counted(server):
-    whole = catalogue.bytes_to_download(["wild", "wild_tiles", "generated"])
-    assert round(whole / 1e6) == 329
-    first = sources.table("wild")[0]
+def test_only_what_is_missing_is_counted(server, monkeypatch, capsys):
+    monkeypatch.setattr(catalogue, "load", lambda name: None)
+    catalogue.download(["wild", "wild_tiles", "generated"])
+    largest = max(sources.table("wild"), key=lambda row: int(row["bytes"]))
     (sources.CHECKOUT / "data" / "wild").mkdir()
-    (sources.CHECKOUT / "data" / "wild" / first["file"]).touch()
-    assert catalogue.bytes_to_download(["wild"]) == whole - int(first["bytes"])
+    (sources.CHECKOUT / "data" / "wild" / largest["file"]).touch()
+    catalogue.download(["wild"])
+    before, after = (int(line.split()[1]) for line in capsys.readouterr().out.splitlines())
+    assert before == 329 and after == pytest.approx(before - int(largest["bytes"]) / 1e6, abs=1)
     assert [name for name in catalogue.NAMES if present(name) != ("generated" in name)] == []
     assert server.asked == []
 

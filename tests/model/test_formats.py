@@ -41,3 +41,10 @@ def test_format_2():
     assert regions.probability.mean() == pytest.approx(0.927, abs=5e-3)
     events = model.events(halves).set_index("label").probability
     assert events.to_dict() == pytest.approx({"fast": 0.8375, "slow": 0.9856}, abs=5e-3)
+
+
+def test_a_model_whose_index_is_damaged_is_refused_by_the_command(tmp_path, capsys):
+    whole = Path(__file__).with_name("format_1.npz").read_bytes()
+    (path := tmp_path / "model.npz").write_bytes(whole.replace(b"PK\x01\x02", b"????"))
+    assert main(["predict", str(path), "new.mp4"]) == 1
+    assert "model.npz is damaged" in capsys.readouterr().err

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dtlib.video import cut_tiles, resize
+from dtlib.video import resize
+from dtlib.video.tiles import cut_tiles
 
 
 def test_shrinking_averages_fine_detail_away():
@@ -26,18 +27,13 @@ def test_overshoot_at_an_edge_does_not_wrap():
 
 
 def test_tiles_are_views_that_leave_the_remainder(clip):
-    tiles = dict(cut_tiles(clip, (5, 16, 20)))
-    assert list(tiles) == [(t, y, x) for t in (0, 5) for y in (0, 16) for x in (0, 20)]
-    np.testing.assert_array_equal(tiles[5, 0, 20], clip[5:10, :16, 20:40])
-    assert all(np.shares_memory(tile, clip) for tile in tiles.values())
+    places, tiles = zip(*cut_tiles(clip[:11, :40, :40], 5, 16), strict=True)
+    assert places == (0, 1, 2, 3) * 2
+    np.testing.assert_array_equal(tiles[5], clip[5:10, :16, 16:32])
+    assert all(np.shares_memory(tile, clip) for tile in tiles)
 
 
 def test_bad_shapes_are_refused(clip):
-    for function, shape, cause in [
-        (cut_tiles, (13, 8, 8), "too small"),
-        (cut_tiles, (8, 8), "3 whole numbers"),
-        (resize, (0, 8), "whole number from 1"),
-        (resize, 8, "2 whole numbers"),
-    ]:
+    for shape, cause in [((0, 8), "whole number from 1"), (8, "2 whole numbers")]:
         with pytest.raises(ValueError, match=cause):
-            function(clip, shape)
+            resize(clip, shape)
