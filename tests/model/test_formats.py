@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dtlib import load_model
+from dtlib.cli import main
 
 
 def drifting(speed, seed):
