@@ -65,7 +65,8 @@ plt.show()
 #
 # A walker stands on a voxel, and steps to the neighbour whose grey level is closest to its own.
 # It may not step onto the last few voxels that it visited: its *memory*. Nothing is random, so
-# after a *transient* the walk falls into a cycle, the *attractor*, and repeats it for ever.
+# after a *transient* of τ steps the walk falls into a cycle of ρ steps, the *attractor*, and
+# repeats it for ever.
 
 # %%
 t, y, x = np.array(clip.shape) // 2
@@ -82,8 +83,9 @@ figure.suptitle(f"After {walk.transient} steps, this walk is caught in a cycle o
 plt.show()
 # %% [markdown]
 # Some textures trap a walker at once; others let it roam. The **walk signature** starts a walk
-# from every voxel, within frames and across them, under nine memories and two rules. It keeps the
-# share of walks that have each short length.
+# from every voxel, within frames and across them, with nine sizes of memory, and by two rules: to
+# the closest grey level, and to the furthest. It keeps the share of walks that have each short
+# length, τ + ρ. That makes 180 numbers.
 
 # %%
 dtlib.walk_signature(clip).shape
@@ -93,8 +95,8 @@ dtlib.walk_signature(clip).shape
 #
 # The dual-tree wavelet transform splits a clip into 28 *subbands* at each scale. Each responds to
 # stripes of one orientation that drift one way. Paper B takes the median magnitude in each small
-# block of a subband, and fits a Gumbel law to those medians. (The paper prints its block size, but
-# our copy lost it, so 2×2×2 is our choice.)
+# block of a subband, and fits a *Gumbel law*, a lopsided bell curve, to those medians. (Our copy of
+# the paper lacks its mathematics, and with it the block size, so 2×2×2 is our choice.)
 
 # %%
 magnitudes = np.abs(dtlib.wavelet_subbands(clip, levels=2)[0][..., 8])
@@ -120,11 +122,11 @@ dtlib.gumbel_signature(clip).shape
 # ## Both methods classify video
 #
 # Each paper gives a clip the label of its nearest training clip. Paper B measures nearness by the
-# sum of the Kullback–Leibler (KL) divergences between Gumbel laws. Paper A's text names no
-# distance, so the Euclidean one is our choice.
+# Kullback–Leibler (KL) divergence, which says how much two laws differ, summed over the subbands.
+# Paper A's text names no distance, so the Euclidean one is our choice.
 #
-# Traffic comes with four official splits, which test each clip once. A set that has none is split
-# so that no video stands on both sides.
+# UCSD Traffic comes with four official splits into training and test clips, which test each clip
+# once. A set that has none is split so that no video stands on both sides.
 
 # %%
 methods = {
@@ -167,13 +169,13 @@ plt.show()
 # %% [markdown]
 # For comparison, Chan and Vasconcelos, who collected and labelled UCSD Traffic, report 94.5% on
 # its official splits (quoted from their 2005 paper). One camera filmed all of those clips.
-# Recognising a texture in *new* footage is far harder, as the verdict shows.
+# Recognising a texture in *new* footage is far harder, as [notebook 9](09_new_footage.ipynb) shows.
 #
 # ## Where next
 #
-# - **Learn** paper A in [01](01_video_graphs.ipynb) and [02](02_dps_walks.ipynb), and paper B in
-#   [03](03_dual_tree_wavelets.ipynb) and [04](04_gumbel_model.ipynb).
-# - **Check** their tables in [05](05_walk_tables.ipynb) and [06](06_wavelet_tables.ipynb), and
-#   read the [verdict](07_verdict.ipynb) on each claim.
+# - **Learn** paper A in [lesson 1](01_video_graphs.ipynb) and [lesson 2](02_dps_walks.ipynb), and
+#   paper B in [lesson 3](03_dual_tree_wavelets.ipynb) and [lesson 4](04_gumbel_model.ipynb).
+# - **Check** the tables of [paper A](05_walk_tables.ipynb) and [paper B](06_wavelet_tables.ipynb),
+#   and read the [verdict](07_verdict.ipynb) on each claim.
 # - **Use** them on [your own videos](08_your_videos.ipynb), and see what works on
 #   [new footage](09_new_footage.ipynb).

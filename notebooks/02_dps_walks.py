@@ -50,7 +50,7 @@ if video is not None:
     clips = {"your video": dtlib.read_video(video, frames=32, side=64)[:, :64, :64], **clips}
 name, clip = next(iter(clips.items()))
 origin = "The named textures are generated."
-say(f"This run studies: {', '.join(clips)}. {origin}")
+say(f"The examples use {', '.join(clips)}. {origin} These walkers cross one frame of {name}.")
 
 figure, axes = plt.subplots(1, 2, figsize=(8.5, 5))
 patch = clip[:1, :24, :24]
@@ -99,7 +99,7 @@ draw.walk_legend(figure, memory=True)
 plt.show()
 
 # %% [markdown]
-# | Step | Memory (it stands on the last) | Nearest grey level that is free | |
+# | Step | Memory (it stands on the last) | Nearest grey level that is free | Note |
 # |:-:|:--|:--|:--|
 # | 0 | 66 | 70 | |
 # | 1 | 66, 70 | 56 | 66 is nearer, but remembered |
@@ -228,7 +228,7 @@ draw.walk_picture(clip, *start, graph="temporal", rule="min", memory=4)
 # section on the fast kernel gives the reason.
 
 # %% tags=["nbval-ignore-output"]
-draw.walk_explorer(clip).set_to(t=t, y=y, x=start[2], graph="temporal", memory=0)
+draw.walk_explorer(clip, start)
 
 # %% tags=["hide-input"]
 outcomes = {
@@ -424,6 +424,9 @@ show_table(distances, "walk_distances", f"Distances between signatures. {origin}
 
 # %% [markdown]
 # Generated textures are easy. [Notebook 5](05_walk_tables.ipynb) puts the method to real video.
+#
+# You now know the method. The next three sections look at its cost, its ties and its speed, and on
+# a first reading you can skip them.
 #
 # ## Why 20 steps are enough
 #

@@ -44,7 +44,7 @@ clips = {name: generate(name, seed=seed) for name in TEXTURES}
 if video is not None:
     clips = {"your video": dtlib.read_video(video, frames=32, side=64)[:, :64, :64], **clips}
 name, clip = next(iter(clips.items()))
-say(f"This run studies: {name}. The stripes and all named textures are **generated**.")
+say(f"These stripes are **generated**, like all named textures. Later examples use {name}.")
 
 
 def grating(frequency, shape=(32, 48, 48)):
@@ -180,17 +180,17 @@ figure.suptitle(f"A nudge of {nudge:.2f} each way spaces the two trees evenly ag
 plt.show()
 
 # %% [markdown]
-# We write a bar for reversal, $\bar q[j] = q[9 - j]$. Flipping every second sign turns a low-pass
-# into a high-pass, $g[j] = (-1)^j\, \bar q[j]$, and $\bar g$ is that reversed.
+# So $q[9 - j]$ is tree b's low-pass. Flipping every second sign of that turns it into a high-pass,
+# $g[j] = (-1)^j\, q[9 - j]$, and $g[9 - j]$ is that reversed.
 #
 # The input $x$ is the previous level's interleaved low-pass, whose length $n$ is a multiple of 4.
 # For $k = 0, \dots, n/4 - 1$, and with sums over $j = 0, \dots, 9$:
 #
 #
 # $$\begin{aligned}
-# L[2k] &= \textstyle\sum_j q[j]\; x[4k - 8 + 2j] &\qquad
-# H[2k] &= \textstyle\sum_j \bar g[j]\; x[4k - 7 + 2j] \\
-# L[2k + 1] &= \textstyle\sum_j \bar q[j]\; x[4k - 7 + 2j] &\qquad
+# L[2k] &= \textstyle\sum_j q[j]\; x[4k - 8 + 2j] \\
+# L[2k + 1] &= \textstyle\sum_j q[9 - j]\; x[4k - 7 + 2j] \\
+# H[2k] &= \textstyle\sum_j g[9 - j]\; x[4k - 7 + 2j] \\
 # H[2k + 1] &= \textstyle\sum_j g[j]\; x[4k - 8 + 2j]
 # \end{aligned}$$
 #
@@ -342,9 +342,9 @@ plt.show()
 # A clip adds the axis $t$. Filtering all three axes gives $2^3 = 8$ real arrays, named by their
 # filters in $(t, y, x)$ order. LLL goes on to the next level, and the other seven are detail.
 #
-# In each of them the trees are interleaved along every axis, so each 2×2×2 cell, or **octet**,
-# holds all eight combinations of trees. In 1D we weighted the odd place by $\mathrm{i}$. Now we do
-# so along each axis, with $-\mathrm{i}$ on the axes that we conjugate:
+# In each detail array $D$ the trees are interleaved along every axis, so each 2×2×2 cell, or
+# **octet**, holds all eight combinations of trees. In 1D we weighted the odd place by $\mathrm{i}$.
+# Now we do so along each axis, with a sign $s = -1$ on the axes that we conjugate:
 #
 # $$z[t, y, x] = \frac12 \sum_{a, b, c \,\in\, \{0, 1\}}
 #   (s_t \mathrm{i})^a \, (s_y \mathrm{i})^b \, \mathrm{i}^c \;\; D[2t + a,\ 2y + b,\ 2x + c]$$
@@ -457,11 +457,11 @@ figure.suptitle("Each of the 28 subbands has its own stripes, heading and speed"
 plt.show()
 
 # %% [markdown]
-# Each wavelet carries its band number. Under it stand its heading (0° is rightwards and 90°
-# upwards) and its speed in pixels per frame. Bands whose first letter is L are slow, and the HLL
-# column is the fastest: broad shapes that change quickly, as in flicker. Every band has a twin in
-# its column with the same stripes and the opposite heading. Here they are in motion, in the same
-# layout.
+# In this gallery, each wavelet carries its band number. Under it stand its heading (0° is
+# rightwards and 90° upwards) and its speed in pixels per frame. Bands whose first letter is L are
+# slow, and the HLL column is the fastest: broad shapes that change quickly, as in flicker. Every
+# band has a twin in its column with the same stripes and the opposite heading. Here they are in
+# motion, in the same layout.
 
 # %%
 sheet = np.block(
@@ -543,7 +543,8 @@ draw.subband_explorer(clips)
 # <details><summary>Answer</summary>
 #
 # Reversing time flips the sign of $f_t$, so $s_t$ changes and the rest stays. In the order of
-# `SIGNS` that swaps places 0 and 2, and 1 and 3: band $b$ trades with band `b ^ 2`, and 12 with 14.
+# `SIGNS` that swaps places 0 and 2, and 1 and 3: each band trades with the one two rows away in the
+# gallery, and 12 with 14.
 #
 # ```python
 # forwards, backwards = (abs(subbands(each, 2)[1]) for each in (clip[:8], clip[:8][::-1]))

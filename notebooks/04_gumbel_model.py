@@ -42,6 +42,8 @@ from dtlib.plots import say, show_table, use_theme
 from dtlib.plots import wavelets as draw
 from dtlib.plots.volumes import numbers
 from dtlib.study import densities, variants
+from dtlib.study.disturbances import flash, noise, specks
+from dtlib.study.evidence import some_clips
 from dtlib.video import TEXTURES, generate
 from dtlib.wavelets import kl_matrix, subband_magnitudes
 
@@ -140,25 +142,22 @@ block_medians(tiny)
 # - the **maximum** is disturbed by noise, and by changes that soon pass.
 #
 # We can measure the size of the one and the steadiness of the other. Here are three disturbances:
-# a fine *grain* on every voxel, *specks* that turn a few voxels black or white, and a *flash* that
-# lights a quarter of one frame. How far does each statistic move in the average block of two
-# levels?
+# Gaussian *noise* on every voxel, *specks* that turn a few voxels white, and a *flash* that
+# brightens one frame. How far does each statistic move in the average block of two levels?
 #
 # > **Ours.** The disturbances are our own. So is the yardstick, and therefore we show two: the
 # > change in grey levels, and the change relative to the statistic's own size.
 
 # %%
 grey = grey_levels(clip)
-grain, chance = rng.standard_normal(clip.shape), rng.random(clip.shape)
-black_or_white = rng.choice([0.0, 255.0], clip.shape)
-flash = np.zeros(clip.shape)
-flash[len(clip) // 2, : clip.shape[1] // 2, : clip.shape[2] // 2] = 1
-disturbances = {
-    "grain (s.d., grey levels)": {s: grey + s * grain for s in (0.5, 1, 2, 4, 8)},
-    "specks (% of voxels)": {
-        p: np.where(chance < p / 100, black_or_white, grey) for p in (0.01, 0.03, 0.1, 0.3, 1)
-    },
-    "flash (grey levels)": {s: np.minimum(grey + s * flash, 255) for s in (5, 10, 20, 40, 80)},
+strengths = {
+    "noise (s.d., grey levels)": (noise, [0.5, 1, 2, 4, 8]),
+    "specks (% of voxels)": (specks, [0.01, 0.03, 0.1, 0.3, 1]),
+    "flash (gain)": (flash, [1.1, 1.25, 1.5, 1.75, 2]),
+}
+disturbances = {  # each strength has the same random draws
+    kind: {s: disturb(grey, np.random.default_rng(seed), s).clip(0, 255) for s in steps}
+    for kind, (disturb, steps) in strengths.items()
 }
 moves = pd.DataFrame(
     {
@@ -195,7 +194,7 @@ say(
 
 # %% [markdown]
 # The yardstick matters. A speck makes a few coefficients huge, which the maximum reports in full.
-# Grain jostles every coefficient, and the maximum, being the largest, has the most to set that
+# Noise jostles every coefficient, and the maximum, being the largest, has the most to set that
 # against. The minimum, for its part, sinks towards zero as blocks grow, so the paper's reason may
 # weigh more with its blocks than with ours.
 #
@@ -376,14 +375,14 @@ plt.show()
 
 # %% [markdown]
 # One subband is an anecdote, whoever wins it. So let us hold the same contest on seven random
-# subbands of each of two levels, in the first clip of every video in the set. In case our choices
+# subbands of each of two levels, in one clip from each of up to thirty videos. In case our choices
 # are unfair to someone, we repeat it with larger blocks, and with two more judges: $\chi^2$ on bins
 # of equal *count*, and the likelihood, which needs no bins. (The caption calls the names of
 # scenes30 "model-labelled" because a model, not a person, chose them. They play no part here.)
 
 # %%
-firsts = [scenes.clips[index] for index in np.unique(scenes.groups, return_index=True)[1]]
-small, large = (densities.subband_contests(firsts, 7, (side,) * 3, seed) for side in (2, 4))
+takes = some_clips(scenes, count=30, seed=seed)
+small, large = (densities.subband_contests(takes, 7, (side,) * 3, seed) for side in (2, 4))
 tables = {
     "raw magnitudes": small["magnitudes"],
     "medians of 2×2×2": small["medians"],
@@ -407,9 +406,9 @@ for ax, (kind, table) in zip(axes, tables.items(), strict=False):
     ax.set(title=kind, xscale="log", xlim=(1e-3, 2), xlabel="χ² (further left is better)")
 axes[0].set_ylabel("share of subbands below")
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-leader = wins.loc["medians of 2×2×2"].mean().idxmax()
-footage = f"{len(firsts)} {'generated' if scenes.generated else 'real'} videos"
-figure.suptitle(f"In {footage}, {leader} most often fits the medians of 2×2×2 blocks best")
+won = wins["Gumbel"]["medians of 2×2×2", JUDGES[0]]
+footage = f"{len(takes)} {'generated' if scenes.generated else 'real'} videos"
+figure.suptitle(f"In {footage}, the Gumbel best fits the 2×2×2 medians of {won:.0f}% of subbands")
 plt.show()
 
 caption = (
@@ -447,8 +446,8 @@ say(
     f"**Step 2.** The Gumbel fits the medians better than all three do in {share_won(fitted):.0%} "
     f"of the subbands, and better than they fit the raw magnitudes in {share_won(raw):.0%}. "
     + " ".join(
-        f"On {kind}, the three judges give it {span(kind, 'Gumbel')} of the wins, and gamma "
-        f"{span(kind, 'gamma')}."
+        f"On {kind}, the three judges give it {span(kind, 'Gumbel')} of the wins, gamma "
+        f"{span(kind, 'gamma')}, and Weibull {span(kind, 'Weibull')}."
         for kind in list(tables)[1:]
     )
 )
@@ -512,7 +511,7 @@ figure.suptitle("The signature: each texture favours its own directions and spee
 plt.show()
 
 # %% [markdown]
-# ## Comparing two signatures (eq. 9 to 11)
+# ## Comparing two signatures
 #
 # We could add up the differences between the 112 numbers, which is the **city-block** distance. But
 # a difference of 1 means much in a faint, narrow subband and nothing in a strong, wide one. As the

@@ -162,7 +162,7 @@ class Comparison:
             yield cells, caption, own[0].note + data.caption
 
     def __repr__(self) -> str:
-        parts = (f"{title}\n{tables.plain_text(cells)}\n{by}" for cells, title, by in self.by_set())
+        parts = (f"{title}\n{cells.to_string()}\n{by}" for cells, title, by in self.by_set())
         return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:

@@ -8,35 +8,27 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 
-class _Explorer(widgets.VBox):
+class Explorer(widgets.VBox):
+    """`picture(**values)` below a menu for each list, and a slider for each (value, low, high)."""
+
+    def __init__(self, picture: Callable[..., Figure], **choices: list | tuple) -> None:
+        image = widgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
+        controls = [
+            widgets.Dropdown(options=options, description=name)
+            if isinstance(options, list)
+            else widgets.IntSlider(*options, description=name, continuous_update=False)
+            for name, options in choices.items()
+        ]
+
+        def redraw(_change: Any = None) -> None:
+            values = {control.description: control.value for control in controls}
+            picture(**values).savefig(file := io.BytesIO(), format="png")
+            image.value = file.getvalue()
+
+        for control in controls:
+            control.observe(redraw, "value")
+        redraw()
+        super().__init__([widgets.HBox(controls, layout={"flex_flow": "row wrap"}), image])
+
     def __repr__(self) -> str:
-        """What a saved notebook shows in place of the controls."""
-        return "Run this notebook in JupyterLab to get the controls."
-
-    def set_to(self, **values: Any) -> "_Explorer":
-        """Move the named controls."""
-        for control in self.children[0].children:
-            control.value = values.get(control.description, control.value)
-        return self
-
-
-def explorer(picture: Callable[..., Figure], **controls: widgets.ValueWidget) -> widgets.VBox:
-    """Show `picture(**values)` below the controls, and redraw it whenever one of them changes."""
-    image = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-
-    def redraw(_change: Any = None) -> None:
-        values, file = {name: control.value for name, control in controls.items()}, io.BytesIO()
-        picture(**values).savefig(file, format="png")
-        image.value = file.getvalue()
-
-    for name, control in controls.items():
-        control.description = name
-        control.observe(redraw, "value")
-    redraw()
-    panel = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-    return _Explorer([panel, image])
-
-
-def slider(value: int, low: int, high: int) -> widgets.IntSlider:
-    """A slider that reports when it is let go, so that a drag draws one picture."""
-    return widgets.IntSlider(value, low, high, continuous_update=False)
+        return "The controls work in JupyterLab."  # what a saved notebook shows in their place

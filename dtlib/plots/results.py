@@ -5,12 +5,15 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+from sklearn.metrics import confusion_matrix
 
-from dtlib.core.checks import grey_levels
 from dtlib.datasets import Dataset
-from dtlib.plots.figures import plain
+from dtlib.plots.theme import plain
+from dtlib.plots.volumes import picture
 
 MARKERS = "osD^vP*X"
 
@@ -23,10 +26,20 @@ def sheet(data: Dataset, most: int = 60) -> Figure:
     for ax in axes.flat:
         ax.set_axis_off()
     for ax, name, first in zip(axes.flat, names, firsts, strict=False):
-        clip = data.clips[first]
-        ax.imshow(grey_levels(clip[len(clip) // 2]), vmin=0, vmax=255)
+        picture(ax, data.clips[first][len(data.clips[first]) // 2])
         ax.set_title(plain(name), fontsize="small", pad=2)
     return figure
+
+
+def confusion(ax: Axes, truth: ArrayLike, predicted: ArrayLike) -> None:
+    """Draw each true class's shares as colour and, for up to 12 classes, the counts as numbers."""
+    names = [plain(name) for name in np.union1d(truth, predicted)]
+    shares = pd.DataFrame(confusion_matrix(truth, predicted, normalize="true"), names, names)
+    counts = confusion_matrix(truth, predicted) if len(names) <= 12 else False
+    style = {"cmap": "Blues", "cbar": False, "xticklabels": True, "yticklabels": True}
+    sns.heatmap(shares, vmin=0, vmax=1, annot=counts, fmt="d", square=True, ax=ax, **style)
+    ax.set(xlabel="predicted", ylabel="true class")
+    ax.tick_params(axis="y", rotation=0)
 
 
 def curves(ax: Axes, table: pd.DataFrame, xlabel: str, ylabel: str) -> None:

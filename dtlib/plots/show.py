@@ -11,7 +11,7 @@ from PIL import Image as Picture
 
 from dtlib.core.checks import grey_levels
 from dtlib.datasets import Dataset
-from dtlib.plots.tables import cell_text, credit, csv_text, html_text, latex_text, plain_text
+from dtlib.plots.tables import cell_text, credit, csv_text, html_text, latex_text
 
 # MathJax would pair two dollars again after Markdown, unless each has an element of its own.
 _LITERAL = str.maketrans({"<": "&lt;", "[": "&#91;", "$": "<span>&#36;</span>"})
@@ -35,24 +35,10 @@ def show_table(
     decimals: int = 1,
     folded: bool = False,
 ) -> None:
-    """Display `frame` under a plain-text caption, with its data named below.
+    """Display `frame` under a plain-text caption, and credit the `data` that it is from.
 
-    The output also carries the table as CSV and LaTeX, with the seed and the data's checksums,
-    which `dtlib report` saves under `name`.
-
-    Parameters
-    ----------
-    frame : DataFrame
-    name : str
-        The stem of the saved files' names.
-    caption : str
-    data : Dataset or sequence of Dataset
-        What the table was computed on. Each set's own caption credits it.
-    seed : int, optional
-    decimals : int
-        How many to show. The CSV keeps them all.
-    folded : bool
-        Whether the table opens only on a click, because a figure already shows it.
+    A `folded` table opens only on a click. The output also carries the table as LaTeX and, with
+    all its decimals, as CSV. `dtlib report` saves those under `name`, with the seed and checksums.
     """
     sets = [data] if isinstance(data, Dataset) else data
     credits = credit(sets)
@@ -67,12 +53,8 @@ def show_table(
         "csv": csv_text(frame),
         "latex": latex_text([(cells, whole)]),
     }
-    page = html_text(cells, caption, credits, folded)
-    display(
-        {"text/html": page, "text/plain": f"{whole}\n{plain_text(cells)}"},
-        raw=True,
-        metadata={"dtlib_table": record},
-    )
+    page, text = html_text(cells, caption, credits, folded), f"{whole}\n{cells.to_string()}"
+    display({"text/html": page, "text/plain": text}, raw=True, metadata={"dtlib_table": record})
 
 
 def animate(
@@ -80,16 +62,8 @@ def animate(
 ) -> Image:
     """An endless animation of grey or RGB frames, each pixel `zoom` wide.
 
-    It is an animated PNG, which plays in JupyterLab, on GitHub and in the report alike.
-
-    Parameters
-    ----------
-    frames : array of shape (frames, height, width) or (frames, height, width, 3)
-        In grey levels from 0 to 255, or uint16.
-    fps : float
-    zoom : int
-    description : str
-        What it shows, for a reader who cannot see it.
+    It is an animated PNG, which plays in JupyterLab, on GitHub and in the report alike. The
+    `description` is for a reader who cannot see it.
     """
     pixels = grey_levels(np.asarray(frames)).round().clip(0, 255).astype(np.uint8)
     first, *rest = map(Picture.fromarray, pixels)

@@ -30,16 +30,12 @@ _TABLE = r"""\begin{table}[!htbp]
 %s}}
 \end{table}
 """
-_GREEK = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi mathit{o} pi
+_SYMBOLS = "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞√→←‖"
+_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi mathit{o} pi
     rho varsigma sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi
     Psi Omega le ge ne approx infty surd to leftarrow |"""
 _LATEX = {
-    **{
-        c: rf"$\{name}$"
-        for c, name in zip(
-            "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞√→←‖", _GREEK.split(), strict=True
-        )
-    },
+    **{c: rf"$\{name}$" for c, name in zip(_SYMBOLS, _NAMES.split(), strict=True)},
     **{c: rf"\{c}" for c in "&%$#_{}"},
     **{c: f"{{{c}}}" for c in "[]*<>`"},  # these would join a line break, or form a ligature
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -61,28 +57,19 @@ def cell_text(cell: Any, decimals: int = 1) -> str:
 
 def csv_text(frame: pd.DataFrame) -> str:
     """A table as CSV in which no cell or heading is a formula."""
-    return _map_text(frame, spreadsheet_text).to_csv(lineterminator="\n")
-
-
-def plain_text(cells: pd.DataFrame) -> str:
-    """A table of `cell_text`, in aligned columns."""
-    with pd.option_context("display.max_colwidth", None):
-        return cells.to_string()
+    safe = _map_text(frame, spreadsheet_text)
+    if safe.columns.name:  # pandas writes the columns' name only if they are a MultiIndex
+        safe.columns = pd.MultiIndex.from_arrays([safe.columns])
+    return safe.to_csv(lineterminator="\n")
 
 
 def html_text(cells: pd.DataFrame, caption: str, credits: str, folded: bool = False) -> str:
     """A table of `cell_text` under its caption. A `folded` one opens on a click."""
-    with pd.option_context("display.max_colwidth", None):
-        page = cells.to_html(border=0)
     title = f"<em>{html.escape(caption)}</em>"
-    page += f"<p><small>{html.escape(credits)}</small></p>" * bool(credits)
-    page = (
-        f"<details><summary>{title}</summary>{page}</details>"
-        if folded
-        else f"<p>{title}</p>{page}"
-    )
+    body = cells.to_html(border=0) + f"<p><small>{html.escape(credits)}</small></p>" * bool(credits)
+    layout = "<details><summary>{}</summary>{}</details>" if folded else "<p>{}</p>{}"
     # MathJax skips these classes, so that a label such as $x$ stays text.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{layout.format(title, body)}</div>'
 
 
 def latex_text(tables: Iterable[tuple[pd.DataFrame, str]]) -> str:

@@ -32,6 +32,11 @@ def use_theme() -> None:
     )
 
 
+def plain(text: object) -> str:
+    """A user's label, escaped so that matplotlib does not read `$x$` as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
 def _described(figure: Figure) -> tuple[dict, dict]:
     titles = [figure.get_suptitle(), *(ax.get_title() for ax in figure.axes)]
     return {}, {"image/png": {"alt": ". ".join(dict.fromkeys(filter(None, titles)))}}

@@ -1,4 +1,4 @@
-"""Pictures of a clip as a volume and as a graph."""
+"""Pictures of a clip: as frames, as a volume and as a graph."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -10,6 +10,18 @@ from matplotlib.transforms import Affine2D
 
 from dtlib.core.checks import grey_levels
 from dtlib.walks import OFFSETS
+
+
+def picture(ax: Axes, pixels: np.ndarray) -> None:
+    """Draw a frame or a slice on the full scale from black to white."""
+    ax.imshow(grey_levels(pixels), "gray", vmin=0, vmax=255)
+
+
+def filmstrip(clip: np.ndarray, axes: Sequence[Axes]) -> None:
+    """Draw evenly spaced frames of `clip`, one on each of `axes`."""
+    for ax, t in zip(axes, np.linspace(0, len(clip) - 1, len(axes), dtype=int), strict=True):
+        picture(ax, clip[t])
+        ax.set(xticks=[], yticks=[], xlabel=f"frame {t}", frame_on=False)
 
 
 def volume(ax: Axes, clip: np.ndarray) -> None:
@@ -36,10 +48,9 @@ def volume(ax: Axes, clip: np.ndarray) -> None:
 
 def slices(axes: Sequence[Axes], clip: np.ndarray) -> None:
     """Draw the XY, XT and YT slices through the middle of `clip`, one on each of `axes`."""
-    grey = grey_levels(clip)
     for axis, (ax, across, down) in enumerate(zip(axes, "xxy", "ytt", strict=True)):
-        ax.imshow(grey.take(clip.shape[axis] // 2, axis), vmin=0, vmax=255, aspect="auto")
-        ax.set(xlabel=f"{across} →", ylabel=f"← {down}", xticks=[], yticks=[], frame_on=False)
+        picture(ax, clip.take(clip.shape[axis] // 2, axis))
+        ax.set(xlabel=f"{across} →", ylabel=f"← {down}", xticks=[], yticks=[], aspect="auto")
 
 
 def numbers(

@@ -4,7 +4,6 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -14,10 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from dtlib.core.checks import grey_levels
-from dtlib.plots.explorer import explorer, slider
-from dtlib.plots.volumes import numbers
-from dtlib.walks import OFFSETS, Walk, trace_walk
+from dtlib.plots.explorer import Explorer
+from dtlib.plots.volumes import numbers, picture
+from dtlib.walks import Walk, trace_walk
 from dtlib.walks.graph import RULES
 
 TRANSIENT, ATTRACTOR, MEMORY = "C0", "C1", "C6"
@@ -37,15 +35,6 @@ def _route(walk: Walk, steps: int | None = None) -> np.ndarray:
     lap = walk.path[walk.transient :]
     laps = np.tile(lap, (steps or 1, 1))
     return np.concatenate([walk.path, laps])[: (len(walk.path) if steps is None else steps) + 1]
-
-
-def _arrows(ax: Axes, walk: Walk, steps: int | None, clearance: float) -> None:
-    """Draw each step as a bent arrow, so that a step and its return both show."""
-    bent = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.15", "path_effects": HALO}
-    style = {**bent, "linewidth": 2, "shrinkA": clearance, "shrinkB": clearance}
-    for step, (here, there) in enumerate(pairwise(_route(walk, steps)[:, [2, 1]])):
-        colour = TRANSIENT if step < walk.transient else ATTRACTOR
-        ax.annotate("", there, here, arrowprops=style | {"color": colour})
 
 
 def trail(ax: Axes, walk: Walk) -> None:
@@ -76,11 +65,7 @@ def walk_on_frame(ax: Axes, clip: np.ndarray, walk: Walk) -> None:
     patch = clip[walk.path[0, 0], top : top + side, left : left + side]
     extent = (left - 0.5, left + patch.shape[1] - 0.5, top + len(patch) - 0.5, top - 0.5)
     ax.imshow(patch, extent=extent)
-    if side > 12:  # arrowheads would crowd
-        trail(ax, walk)
-    else:
-        _arrows(ax, walk, None, clearance=2)
-        ax.plot(*places[0, ::-1], **START, zorder=4)
+    trail(ax, walk)
     ax.set(xlabel="x", ylabel="y", title=outcome(walk))
     ax.locator_params(integer=True, nbins=5)
 
@@ -93,7 +78,11 @@ def walk_so_far(ax: Axes, frame: np.ndarray, walk: Walk, memory: int, steps: int
     ax.scatter(columns, rows, s=300, color="white", linewidth=0)
     ax.scatter(x[-max(memory, 1) :], y[-max(memory, 1) :], s=300, color=MEMORY, linewidth=0)
     ax.scatter(x[0], y[0], s=330, facecolor="none", edgecolor="black", linewidth=1.5)
-    _arrows(ax, walk, steps, clearance=9)
+    bent = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.15"}  # so that a return shows too
+    style = {**bent, "linewidth": 2, "shrinkA": 9, "shrinkB": 9, "path_effects": HALO}
+    for step, (here, there) in enumerate(pairwise(zip(x, y, strict=True))):
+        colour = TRANSIENT if step < walk.transient else ATTRACTOR
+        ax.annotate("", there, here, arrowprops=style | {"color": colour})
     ax.set_title(f"step {steps}")
 
 
@@ -128,7 +117,7 @@ def walk_picture(
     walk = trace_walk(clip, (t, y, x), graph, rule, memory)
     figure = Figure(figsize=(9, 3.6))
     axes = figure.subplot_mosaic("abc;abd", width_ratios=[0.8, 1, 1.1])
-    axes["a"].imshow(grey_levels(clip[t]), vmin=0, vmax=255)
+    picture(axes["a"], clip[t])
     axes["a"].plot(x, y, **START)
     axes["a"].set(title=f"frame {t}", xlabel="x", ylabel="y")
     walk_on_frame(axes["b"], clip, walk)
@@ -147,12 +136,8 @@ def walk_picture(
     return figure
 
 
-def walk_explorer(clip: np.ndarray) -> widgets.VBox:
+def walk_explorer(clip: np.ndarray, start: tuple[int, int, int]) -> Explorer:
     """`walk_picture` with controls for the start, the graph, the rule and the memory."""
-    return explorer(
-        partial(walk_picture, clip),
-        **{axis: slider(n // 2, 0, n - 1) for axis, n in zip("tyx", clip.shape, strict=True)},
-        graph=widgets.Dropdown(options=list(OFFSETS)),
-        rule=widgets.Dropdown(options=list(RULES)),
-        memory=slider(4, 0, 8),
-    )
+    place = {axis: (at, 0, n - 1) for axis, at, n in zip("tyx", start, clip.shape, strict=True)}
+    ways = {"graph": ["temporal", "spatial"], "rule": [*RULES]}
+    return Explorer(partial(walk_picture, clip), **place, **ways, memory=(0, 0, 8))

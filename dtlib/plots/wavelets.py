@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from functools import partial
 
-import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import gumbel_r
 
-from dtlib.core.checks import grey_levels
-from dtlib.plots.explorer import explorer, slider
-from dtlib.plots.figures import plain
+from dtlib.plots.explorer import Explorer
+from dtlib.plots.theme import plain
+from dtlib.plots.volumes import picture
 from dtlib.wavelets import fit_gumbel, subband_directions, subband_magnitudes
 
 
@@ -92,7 +91,7 @@ def subband_picture(clips: Mapping[str, np.ndarray], texture: str, level: int, b
     means = magnitudes.mean(axis=(1, 2, 3))
     figure = Figure(figsize=(9, 3.1))
     frame, subband, bars = figure.subplots(1, 3, width_ratios=[1, 1, 1.4])
-    frame.imshow(grey_levels(clip[len(clip) // 2]), vmin=0, vmax=255)
+    picture(frame, clip[len(clip) // 2])
     frame.set(title=plain(texture), xlabel="x", ylabel="y")
     image = subband.imshow(magnitudes[band, magnitudes.shape[1] // 2], cmap="magma", vmin=0)
     subband.set(title=f"level {level}, band {band}", xlabel=f"x / {2**level}")
@@ -108,11 +107,8 @@ def subband_picture(clips: Mapping[str, np.ndarray], texture: str, level: int, b
     return figure
 
 
-def subband_explorer(clips: Mapping[str, np.ndarray]) -> widgets.VBox:
+def subband_explorer(clips: Mapping[str, np.ndarray]) -> Explorer:
     """`subband_picture` with controls for the texture, the level and the band."""
-    return explorer(
-        partial(subband_picture, clips),
-        texture=widgets.Dropdown(options=list(clips)),
-        level=slider(2, 1, 3),
-        band=slider(0, 0, 27),
+    return Explorer(
+        partial(subband_picture, clips), texture=[*clips], level=(2, 1, 3), band=(0, 0, 27)
     )

@@ -9,20 +9,20 @@ from dtlib.datasets import Dataset
 from dtlib.learn.protocols import Protocol, k_fold
 
 
-def noise(clip: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Gaussian noise with a standard deviation of five grey levels."""
-    return clip + 5 * rng.standard_normal(clip.shape, np.float32)
+def noise(clip: np.ndarray, rng: np.random.Generator, spread: float = 5) -> np.ndarray:
+    """Gaussian noise with a standard deviation of `spread` grey levels."""
+    return clip + spread * rng.standard_normal(clip.shape, np.float32)
 
 
-def specks(clip: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One voxel in 2,000 turns white."""
-    return np.where(rng.random(clip.shape, np.float32) < 1 / 2000, 255, clip)
+def specks(clip: np.ndarray, rng: np.random.Generator, percent: float = 0.05) -> np.ndarray:
+    """That percentage of the voxels turns white."""
+    return np.where(rng.random(clip.shape, np.float32) < percent / 100, 255, clip)
 
 
-def flash(clip: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One frame is twice as bright."""
+def flash(clip: np.ndarray, rng: np.random.Generator, gain: float = 2) -> np.ndarray:
+    """One frame is `gain` times as bright."""
     flashed = clip.copy()
-    flashed[rng.integers(len(clip))] *= 2
+    flashed[rng.integers(len(clip))] *= gain
     return flashed
 
 

@@ -13,8 +13,8 @@ CLIP = np.random.default_rng(0).integers(0, 256, (9, 12, 16), dtype=np.uint8)
     ("make", "changes"),
     [
         (
-            lambda: walks.walk_explorer(CLIP),
-            {"t": 0, "y": 11, "x": 15, "graph": "temporal", "rule": "max", "memory": 0},
+            lambda: walks.walk_explorer(CLIP, (4, 6, 8)),
+            {"t": 0, "y": 11, "x": 15, "graph": "spatial", "rule": "max", "memory": 4},
         ),
         (
             lambda: wavelets.subband_explorer({"noise": CLIP, "$flat^$": 0 * CLIP}),

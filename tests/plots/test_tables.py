@@ -51,6 +51,14 @@ def test_a_numbered_caption_keeps_its_number_once(tmp_path):
     compiled(latex, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("rows", "lines"), [(None, "set,a\nx,1\n"), ("claim", "set,a\nclaim,\nx,1\n")]
+)
+def test_csv_names_its_columns_as_the_page_does(rows, lines):
+    frame = pd.DataFrame({"a": {"x": 1}}).rename_axis(index=rows, columns="set")
+    assert tables.csv_text(frame) == lines
+
+
 def test_text_cannot_run_as_latex():
     latex = tables.latex_text([(pd.DataFrame({"a": [r"\input{x} -1"]}), "50% & TABLES")])
     assert r"\textbackslash{}input\{x\} $-$1" in latex and r"{50\% \& TABLES}" in latex
@@ -64,4 +72,4 @@ def test_csv_leaves_intervals_alone(cell):
 @pytest.mark.parametrize("cell", ["=1+1", " @SUM(A1)", "-1+cmd|'x'!A1", "-1 to 2+A1", "+A1 to 2"])
 def test_csv_keeps_formulas_text_in_every_place(cell):
     names = pd.Index([cell], name=cell)
-    assert tables.csv_text(pd.DataFrame([[cell]], names, names)).count(f"'{cell}") == 4
+    assert tables.csv_text(pd.DataFrame([[cell]], names, names)).count(f"'{cell}") == 5
