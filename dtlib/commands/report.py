@@ -18,20 +18,11 @@ from joblib import Parallel, delayed
 
 from dtlib.commands import pages
 from dtlib.commands.notebooks import NOTEBOOKS
-from dtlib.datasets.catalogue import DEFAULT_SETS, download
+from dtlib.datasets.catalogue import download
 from dtlib.datasets.sources import offline
 
 FILES = ".dtlib-report.json"  # lists what the report wrote, so that it touches nothing else
 LIBRARIES = ["dtlib", "av", "dtcwt", "numba", "numpy", "PyWavelets", "scikit-learn", "scipy"]
-# The public sets that each notebook reads, unless its parameter `data` names another.
-SETS = {
-    "00_tour": ["ucsd_traffic"],
-    "04_gumbel_model": ["scenes30"],
-    "05_walk_tables": ["scenes30", "wild"],
-    "06_wavelet_tables": ["scenes30", "wild"],
-    "07_verdict": DEFAULT_SETS,
-    "09_new_footage": DEFAULT_SETS,
-}
 
 
 def run(names: list[str], parameters: dict[str, str], output: Path) -> None:
@@ -39,16 +30,22 @@ def run(names: list[str], parameters: dict[str, str], output: Path) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on shared cores
     logging.getLogger("papermill").setLevel(logging.ERROR)
     notebooks = [_find(name) for name in names] or sorted(NOTEBOOKS.glob("*.ipynb"))
-    jobs = _settings(notebooks, {"real_frames": "True", **parameters})
-    if unknown := set(parameters).difference(*jobs.values()):
-        known = sorted({name for path in notebooks for name in papermill.inspect_notebook(path)})
+    declared = {path: papermill.inspect_notebook(path) for path in notebooks}
+    known = sorted(set().union(*declared.values()))
+    if unknown := set(parameters).difference(known):
         raise ValueError(f"unknown parameter {min(unknown)!r}; choose from {', '.join(known)}")
+    typed = {"real_frames": "True", **parameters}
+    jobs = {
+        path: {name: _value(name, text, own[name]) for name, text in typed.items() if name in own}
+        for path, own in declared.items()
+    }
     if taken := {"index", "search"}.intersection(path.stem for path in jobs):
         raise ValueError(f"the report has its own page {min(taken)!r}; rename your notebook")
-    _refuse_to_replace(["index.html", *(f"{path.stem}.html" for path in jobs)], output)
+    planned = (n for p in jobs for n in (f"{p.stem}.html", f"tables/{p.stem}/provenance.json"))
+    _refuse_to_replace(["index.html", *planned], output)  # now, and not only after minutes
     output.mkdir(parents=True, exist_ok=True)
     if not offline():
-        for failure in download(_sets(jobs)):
+        for failure in download([name for job in jobs.items() for name in _sets(*job)]):
             print(failure)
     os.environ["TQDM_DISABLE"] = "1"  # the kernels inherit this: a page has no use for bars
     print(f"Running {len(jobs)} notebook(s). The first run also compiles the kernels.", flush=True)
@@ -81,31 +78,15 @@ def _find(name: str) -> Path:
     raise ValueError(f"no notebook {name!r}; choose from {', '.join(p.stem for p in ours)}")
 
 
-def _settings(notebooks: list[Path], typed: dict[str, str]) -> dict[Path, dict[str, Any]]:
-    """For each notebook, those of the typed parameters that it declares."""
-    declared = {path: papermill.inspect_notebook(path) for path in notebooks}
-    return {
-        path: {
-            name: _value(name, text, defaults[name]["default"])
-            for name, text in typed.items()
-            if name in defaults
-        }
-        for path, defaults in declared.items()
-    }
+def _sets(path: Path, settings: dict[str, Any]) -> list[str]:
+    """The data that a notebook will ask for: its `data`, or what its saved tables are from."""
+    saved = (table.metadata.dtlib_table for table in pages.tables(nbformat.read(path, 4)).values())
+    return [settings["data"]] if "data" in settings else [n for t in saved for n in t.checksums]
 
 
-def _sets(jobs: dict[Path, dict[str, Any]]) -> list[str]:
-    """The names of the data that the notebooks will ask for."""
-    asked = (
-        [settings["data"]] if "data" in settings else SETS.get(path.stem, [])
-        for path, settings in jobs.items()
-    )
-    return [name for names in asked for name in names]
-
-
-def _value(name: str, text: str, default: str) -> Any:
+def _value(name: str, text: str, declared: dict[str, str]) -> Any:
     """`text` as the default's type, so that a folder named 2024 stays a name."""
-    if default == "None" or default[0] in "'\"":
+    if (default := declared["default"]) == "None" or default[0] in "'\"":
         return text
     try:
         return ast.literal_eval(text.capitalize())
@@ -138,13 +119,9 @@ def _written(output: Path) -> list[str]:
 
 def _refuse_to_replace(names: list[str], output: Path) -> None:
     """Stop if one of these files is in `output`, and no report wrote it."""
-    ours = set(_written(output))
-    for record in output.glob("tables/*/provenance.json"):  # dtlib 0.1 left these, but no list
-        name, tables = record.parent.name, json.loads(record.read_bytes()).get("tables", [])
-        ours |= {"index.html", f"{name}.html", f"tables/{name}/provenance.json"}
-        ours |= {f"tables/{name}/{t['name']}.{kind}" for t in tables for kind in ("csv", "tex")}
-    if theirs := [name for name in names if name not in ours and (output / name).exists()]:
-        raise ValueError(f"{output / theirs[0]} is not from a report; move it, or use -o DIR")
+    if theirs := {name for name in names if (output / name).exists()}.difference(_written(output)):
+        advice = f"If {output} holds only an older report, delete that folder; if not, use -o DIR"
+        raise ValueError(f"{output / min(theirs)} is in the way. {advice}")
 
 
 def _publish(site: Path, output: Path) -> None:

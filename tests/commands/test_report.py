@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import jupytext
@@ -6,13 +7,14 @@ import pytest
 from bs4 import BeautifulSoup
 
 from dtlib.commands import notebooks, report
+from tests.plots.test_tables import compiled
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # inside Sphinx
 TEXTS = ["=1+1", "<b>", "$x$", "{doc}`index`", "](../a)"]
 SCRIPT = rf"""
 # %% [markdown]
 # # A small notebook
-# It has $x^2$ and links to [the tour](00_tour.ipynb) and [a file](../dtlib/cli.py).
+# It has $x^2$ and links to [00_tour](00_tour.ipynb) and [a file](../dtlib/cli.py).
 
 # %% tags=["parameters"]
 data = None
@@ -33,6 +35,20 @@ say(f"The folder is {{data}}.")
 # %%
 frame = pd.DataFrame({{"label": {TEXTS}, "score": [0.5, -1.0, seed, 0, 0]}})
 show_table(frame, "scores", "A <i> caption.", load("generated_traffic"), seed)
+"""
+BY_HAND = """
+# %% [markdown]
+# Scores in 50% of σ:
+#
+# | Method | Score | Score |
+# |---|--:|--:|
+# | `=1+1` | **3** | |
+#
+# | Alone |
+# |--:|
+
+# %%
+print(6 * 7)
 """
 FOLDER = "<u> $y$ {doc} --it's"
 
@@ -55,11 +71,8 @@ def site(tmp_path_factory):
     out = folder / "out"
     (out / "_images").mkdir(parents=True)
     (out / "_images" / "mine.png").write_text("mine")
-    (out / "tables" / "earlier").mkdir(parents=True)  # as dtlib 0.1 left a report
-    (out / "tables" / "earlier" / "provenance.json").write_text('{"tables": []}')
-    (out / "index.html").touch()
     small = save(SCRIPT, folder / "small [1].ipynb")
-    report.run([small, save("print(6 * 7)", folder / "earlier.ipynb")], {"seed": "3"}, out)
+    report.run([small, save(BY_HAND, folder / "earlier.ipynb")], {"seed": "3"}, out)
     (folder / "first.txt").write_text(read(out / "small [1].html").article.img["src"])
     broken = save("assert False, 'unlucky'", folder / "broken.ipynb")
     with pytest.raises(ValueError, match="broken failed.*unlucky"):
@@ -77,9 +90,19 @@ def test_a_table_is_saved_and_linked_with_its_provenance(site):
     assert record["parameters"] == {"data": FOLDER, "seed": 7}
 
 
+def test_a_markdown_table_of_numbers_is_saved_too(site, tmp_path):
+    saved = site / read(site / "earlier.html").find("a", string="CSV")["href"]
+    assert saved.read_text() == "Method,Score,Score\n'=1+1,3,\n"
+    latex = saved.with_suffix(".tex").read_text(encoding="utf-8")
+    assert r"Scores in 50\% of $\sigma$." in latex
+    assert read(site / "manual" / "docs" / "speed.html").find("a", string="LaTeX")
+    compiled(latex, tmp_path)
+
+
 def test_a_page_shows_the_idea_and_folds_the_plumbing(site):
     page = read(site / "small [1].html").article
     assert page.math.msup and page.img["alt"] == "It rises to 7"
+    assert page.find("a", href="00_tour.html").text.startswith("A tour")
     [folded] = page("details")
     assert "seed = 7" in folded.text and "plt.plot" in folded.text and "frame" not in folded.text
 
@@ -121,11 +144,21 @@ def test_a_second_run_keeps_other_pages_and_files_but_no_stale_picture(site):
     assert not (site / (site.parent / "first.txt").read_text()).exists()
 
 
-def test_someone_elses_page_is_not_replaced(tmp_path):
-    (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(ValueError, match="index.html is not from a report"):
+@pytest.mark.parametrize("name", ["index.html", "00_tour.html", "tables/00_tour/provenance.json"])
+def test_someone_elses_file_is_not_replaced(name, tmp_path):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(ValueError, match=f"{Path(name).name} is in the way.*older report"):
         report.run(["tour"], {}, tmp_path)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "sets"),
+    [("tour", {}, {"ucsd_traffic"}), ("02", {}, set()), ("05", {"data": "wild"}, {"wild"})],
+)
+def test_only_the_data_that_a_notebook_needs_is_fetched(name, parameters, sets):
+    assert set(report._sets(report._find(name), parameters)) == sets
 
 
 @pytest.mark.parametrize(
