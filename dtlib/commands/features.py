@@ -1,10 +1,9 @@
 """`dtlib features`: both papers' signatures of each video, as CSV."""
 
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,6 @@ from dtlib.wavelets import gumbel_signature
 
 PIECE_BYTES = 1 << 25  # a longer video is described in pieces
 FEWEST_FRAMES = 8
-LARGE_BYTES = 3 << 20  # of a frame well beyond 1080p. Three such videos at once would take 1.5 GB
-_WAVELETS = Lock()  # they take most of the memory and little of the time, so threads take turns
 
 
 def run(inputs: list[Path], output: Path | None, side: int | None, **options: Any) -> None:
@@ -30,22 +27,17 @@ def run(inputs: list[Path], output: Path | None, side: int | None, **options: An
     videos = expand(inputs)
     check_output(output, [*inputs, *videos], ".csv")
     names = [kind().get_feature_names_out() for kind in (WalkSignature, GumbelSignature)]
-    local = options["jobs"] is None and not options["scheduler"]
-    if local and any(_large(video, side) for video in videos):
-        options["jobs"] = 1
     with working(**options) as workers:
-        results = workers.each(partial(_signatures, side), videos)
+        threads = None
+        if options["jobs"] is None and not options["scheduler"]:
+            # The cores share one video's walks, since three videos in 4K would take 1.5 GB.
+            threads, workers = workers.n_jobs, replace(workers, n_jobs=1)
+        results = workers.each(partial(_signatures, side, threads), videos)
         rows = ([str(videos[index]), *row.tolist()] for index, row in results)
         write_csv(["file", *chain(*names)], rows, output)
 
 
-def _large(video: Path, side: int | None) -> bool:
-    with suppress(ValueError, OSError):  # the workers will name a bad file
-        return next(read_frames(video, side)).nbytes > LARGE_BYTES
-    return False
-
-
-def _signatures(side: int | None, video: Path) -> np.ndarray:
+def _signatures(side: int | None, threads: int | None, video: Path) -> np.ndarray:
     """The signatures of a video, or their mean over its pieces, weighted by length."""
     frames = read_frames(video, side)
     first = next(frames)
@@ -53,9 +45,7 @@ def _signatures(side: int | None, video: Path) -> np.ndarray:
     mean = np.zeros(1)
     for start, stop, run in runs(chain([first], frames), length):
         clip = np.stack(run)
-        with _WAVELETS:
-            gumbel = gumbel_signature(clip)
-        row = np.r_[walk_signature(clip), gumbel.ravel()]
+        row = np.r_[walk_signature(clip, n_jobs=threads), gumbel_signature(clip).ravel()]
         del clip, run  # before the next piece is read
         mean = mean + (row - mean) * ((stop - start) / stop)
     return mean

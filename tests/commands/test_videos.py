@@ -144,14 +144,6 @@ def test_features_are_the_signatures_or_their_mean_over_pieces(rain, monkeypatch
     np.testing.assert_allclose(pd.read_csv("pieces.csv", index_col="file").iloc[0], mean)
 
 
-@pytest.mark.parametrize(("words", "jobs"), [([], 1), (["-j2"], 2), (["--side", 16], None)])
-def test_features_takes_large_videos_one_at_a_time_unless_told(rain, monkeypatch, words, jobs):
-    asked, working = [], features.working
-    monkeypatch.setattr(features, "LARGE_BYTES", 1000)
-    monkeypatch.setattr(features, "working", lambda **how: asked.append(how) or working(**how))
-    assert run("features", rain, *words) == 0 and asked[0]["jobs"] == jobs
-
-
 def test_map_tints_each_half_in_the_colour_of_its_legend_entry(model, tmp_path, capsys):
     halves = np.concatenate(takes()[0][:2], axis=2)
     video = write(tmp_path / "halves.mkv", np.concatenate([halves, halves])[:37, :, :127])
