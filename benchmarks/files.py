@@ -54,8 +54,9 @@ def footage(video: Path | None, folder: Path) -> tuple[Path, str]:
 
 
 def peak(what: str, case: str, *words: object) -> Row:
-    run = command(sys.executable, "-c", PEAK, DTLIB, *what.split(), *words, "--no-cache")
-    megabytes = float(run().stdout) * 1024 / 1e6
+    with TemporaryDirectory() as cache, patch.dict(os.environ, DTLIB_CACHE=cache):
+        run = command(sys.executable, "-c", PEAK, DTLIB, *what.split(), *words)
+        megabytes = float(run().stdout) * 1024 / 1e6
     return Row(f"dtlib {what}, peak memory", case, megabytes, MOST_MEGABYTES, 1, True, "MB")
 
 

@@ -105,9 +105,9 @@ def _parser() -> ArgumentParser:
         worker.add_argument("-j", "--jobs", type=int, help="cores to use (default: up to 3)")
         if worker is not detect:  # which prints as it goes
             worker.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
-        worker.add_argument(
-            "--no-cache", dest="cache", action="store_false", help="keep no features on disk"
-        )
+            worker.add_argument(
+                "--no-cache", dest="cache", action="store_false", help="keep no features on disk"
+            )
     return parser
 
 

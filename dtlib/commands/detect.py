@@ -7,6 +7,7 @@ import numpy as np
 
 from dtlib.commands.batch import check_output, model_and_videos, working, write_csv
 from dtlib.model.detection import Event, find_events, wanted
+from dtlib.video.read import frame_shape
 from dtlib.video.write import check_container, pictures, write_video
 
 LINE = "{1}  {2:.2f} to {3:.2f} s  box {6}x{7} at ({4}, {5})  probability {8:.2f}  {0}"
@@ -19,7 +20,6 @@ def run(
     boxes: Path | None,
     fps: float | None,
     jobs: int | None,
-    cache: bool,
 ) -> None:
     """Print each event as it ends. Then write the table and the video, if they are asked for."""
     model, videos = model_and_videos(inputs)
@@ -52,8 +52,8 @@ def run(
             if boxes:
                 from dtlib.plots.overlay import outline
 
-                frames, rate, shape = pictures(videos[0], fps or model.format.rate, colour=True)
-                write_video(outline(frames, list(found[0]), shape), rate, boxes)
+                frames, rate = pictures(videos[0], fps or model.format.rate, colour=True)
+                write_video(outline(frames, list(found[0]), frame_shape(videos[0])), rate, boxes)
                 print(f"Saved {boxes}.")
 
 

@@ -24,7 +24,7 @@ def run(
     check_output(output, [*inputs, video], suffix)
     with working(**options) as workers:
         spans, regions = map_regions(model, video, zoom, workers, fps)
-    frames, rate, _ = pictures(video, fps or model.format.rate)
+    frames, rate = pictures(video, fps or model.format.rate)
     verdicts = zip(spans, map(Verdict, *regions[:3]), strict=True)
     write_video(overlay(frames, verdicts, model.classes), rate, output)
     print(f"Saved {output}, mapped at zoom {regions.zoom:g}.")

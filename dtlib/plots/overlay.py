@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import cycle, islice, product
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 from matplotlib import get_data_path
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from scipy.ndimage import label
-from scipy.spatial.distance import cdist
 
 from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
@@ -18,6 +16,9 @@ from dtlib.video.stamps import Frame
 from dtlib.video.time import Span
 
 OKABE_ITO = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
+# Each further colour is as far as can be from those before it.
+FURTHER = "#60f #3f0 #603 #f0f #f06 #060 #9f9 #693 #0fc #009 #639 #f9f #96f"
+PALETTE = [ImageColor.getrgb(colour) for colour in OKABE_ITO + FURTHER.split()]
 LEGEND, LINE, TINT = 240, 22, 110  # its width, a line's height, and the colours' opacity in 255
 
 
@@ -31,21 +32,20 @@ def overlay(
     for span, verdict in regions:
         layer, codes = None, np.searchsorted(classes, verdict.label)
         order += [code for code, _ in Counter(codes.flat).most_common() if code not in order]
-        colours = dict(zip(order, cycle(_palette())))
+        colours = dict(zip(order, cycle(PALETTE)))
         for frame, start, stop in islice(frames, span.stop - span.start):
             layer = layer or _layer(codes, verdict.unfamiliar, classes, colours, frame.shape)
-            picture = Image.new("RGB", layer.size)
-            picture.paste(Image.fromarray(frame))
-            picture.paste(layer, mask=layer)
-            yield Frame(np.asarray(picture), start, stop)
+            tints, clear = layer  # NumPy blends them several times faster than Pillow
+            grey = np.pad(frame, [(0, 0), (0, LEGEND)]) * clear >> 8
+            yield Frame(tints + np.dstack([grey.astype(np.uint8)] * 3), start, stop)
 
 
 def outline(frames: Iterable[Frame], events: list[Event], shape: tuple) -> Iterator[Frame]:
     """Yield each RGB frame with the boxes of its events, which are in pixels of `shape`."""
-    colours = dict(zip(sorted({event.label for event in events}), cycle(_palette()[1:])))
+    colours = dict(zip(sorted({event.label for event in events}), cycle(PALETTE[1:])))
     starts, stops = np.reshape([event[2:4] for event in events], (-1, 2)).T
     for frame, start, stop in _in_bytes(frames):
-        picture = Image.fromarray(frame[: len(frame) // 2 * 2, : frame.shape[1] // 2 * 2])
+        picture = Image.fromarray(frame)
         scale, draw = np.tile(np.divide(picture.size, shape[::-1]), 2), _pen(picture)
         for index in np.flatnonzero((starts <= start) & (start < stops)):
             _, name, _, _, x, y, width, height, probability = events[index]
@@ -78,15 +78,18 @@ def _short(label: object) -> str:
 
 def _layer(
     codes: np.ndarray, unfamiliar: np.ndarray, classes: np.ndarray, colours: dict, shape: tuple
-) -> Image.Image:
+) -> tuple[np.ndarray, np.ndarray]:
+    """The colour that is added to each pixel, and how much of the frame shows, in 256ths."""
     height, width = shape
-    y, x = np.ogrid[:height, :width]
-    cell = y * codes.shape[0] // height, x * codes.shape[1] // width
-    pixels = np.array([[(*colours[code], TINT) for code in row] for row in codes], np.uint8)[cell]
-    pixels[unfamiliar[cell] & ((x + y) % 12 < 2)] = 255, 255, 255, 160
-    even = (width + LEGEND) // 2 * 2, height // 2 * 2  # as H.264 needs
-    layer = Image.new("RGBA", even, "#202020")
-    layer.paste(Image.fromarray(pixels))
+    cells = np.array([[(*colours[code], TINT) for code in row] for row in codes], np.uint8)
+    tints, unsure = (
+        Image.fromarray(grid).resize((width, height), Image.Resampling.NEAREST)
+        for grid in (cells, unfamiliar)
+    )
+    stripes = np.add(*np.indices(shape, np.int16, sparse=True)) % 12 < 2
+    tints.paste((255, 255, 255, 160), Image.fromarray(stripes & unsure))
+    layer = Image.new("RGBA", (width + LEGEND, height), "#202020")
+    layer.paste(tints)
 
     draw = _pen(layer)
     shares = np.bincount(codes.ravel(), minlength=len(classes)) / codes.size
@@ -103,7 +106,8 @@ def _layer(
                 (u * width, v * height), name, anchor="mm", stroke_width=2, stroke_fill="#000"
             )
     draw.text((width + 12, 12 + len(listed) * LINE), "////  unfamiliar or still")
-    return layer
+    weighted = np.asarray(layer.convert("RGBa"))
+    return weighted[..., :3].copy(), 255 - weighted[..., 3].astype(np.uint16)
 
 
 def _hearts(mask: np.ndarray) -> Iterator[np.ndarray]:
@@ -113,13 +117,3 @@ def _hearts(mask: np.ndarray) -> Iterator[np.ndarray]:
         cells = np.argwhere(patches == patch) + 0.5
         nearest = cells[np.abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()]
         yield (cells.mean(axis=0).clip(nearest - 0.5, nearest + 0.5) / mask.shape)[::-1]
-
-
-@cache
-def _palette() -> list[tuple[int, ...]]:
-    """Okabe and Ito's colours. Each further one is as far as can be from those before it."""
-    colours: list[tuple[int, ...]] = [ImageColor.getrgb(colour) for colour in OKABE_ITO]
-    spare = [rgb for rgb in product(range(0, 256, 51), repeat=3) if max(rgb) - min(rgb) > 100]
-    for _ in spare:
-        colours.append(spare[cdist(spare, colours).min(axis=1).argmax()])
-    return colours

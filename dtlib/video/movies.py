@@ -27,7 +27,9 @@ FINE = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 @contextmanager
-def open_movie(path: Path, side: int | None, colour: bool, near: float = 0) -> Iterator[OpenVideo]:
+def open_movie(
+    path: Path, side: int | None, colour: bool, near: float = 0, rough: bool = False
+) -> Iterator[OpenVideo]:
     """Open the video track that a player would show, or a single image, at a key frame."""
     whole = _check_whole(path)
     with _container(path) as container:
@@ -53,7 +55,7 @@ def open_movie(path: Path, side: int | None, colour: bool, near: float = 0) -> I
         shown_width = first.width * float(track.sample_aspect_ratio or 1)
         shape = None if side is None else scaled_shape(first.height, shown_width, side)
         deep = max(component.bits for component in first.format.components) > 8
-        convert = partial(_pixels, VideoReformatter(), shape, colour, deep)
+        convert = partial(_pixels, VideoReformatter(), shape, colour, deep, rough)
         tick = _tick(container, track)
         # Careless MP4s stamp frames in decoding order, so that they seem due before they exist.
         early = first.dts is not None and first.pts is not None and first.dts > first.pts
@@ -148,11 +150,12 @@ def _pixels(
     shape: tuple[int, int] | None,
     colour: bool,
     deep: bool,
+    rough: bool,
     frame: av.VideoFrame,
 ) -> np.ndarray:
     """Full-range grey or RGB, converted and scaled in one pass."""
     if shape and frame.interlaced_frame:  # swscale would scale each field alone, and leave a comb
-        return resize(_pixels(converter, None, colour, deep, frame)[None], shape)[0]
+        return resize(_pixels(converter, None, colour, deep, rough, frame)[None], shape)[0]
     matrix = frame.colorspace
     if matrix == YCGCO:
         frame = _from_ycgco(frame)
@@ -163,8 +166,10 @@ def _pixels(
     height, width = shape or (None, None)
     kind = ("rgb48le" if deep else "rgb24") if colour else ("gray16le" if deep else "gray")
     # Means take half the time of a cubic filter, and blur no more once they span two pixels.
-    means = height and frame.height >= 2 * height
-    how = int(FINE | Interpolation["AREA" if means else "BICUBIC"]) if colour or shape else None
+    method = Interpolation["AREA" if height and frame.height >= 2 * height else "BICUBIC"]
+    how = int(FINE | method) if colour or shape else None
+    if rough and frame.format.name.startswith("yuv"):  # scaling alone has a much quicker path
+        frame, how = frame.reformat(width, height, interpolation=method, threads=1), None
     return converter.reformat(frame, width, height, kind, interpolation=how, threads=1).to_ndarray()
 
 

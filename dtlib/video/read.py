@@ -84,7 +84,13 @@ def read_frames(
 
 
 def timed_frames(
-    path: File, side: int | None = None, *, colour: bool = False, fps: float = FPS, near: float = 0
+    path: File,
+    side: int | None = None,
+    *,
+    colour: bool = False,
+    fps: float = FPS,
+    near: float = 0,
+    rough: bool = False,
 ) -> Iterator[Frame]:
     """Yield each frame once, as its `pixels` and its `start` and `stop` in seconds.
 
@@ -99,9 +105,11 @@ def timed_frames(
         The rate of a format that has no time of its own: arrays, TIFF, folders and bare streams.
     near : float
         Start a movie at a key frame near this many seconds, without decoding what comes before.
+    rough : bool
+        Resize a movie quickly and a little less finely, for pictures that are only looked at.
     """
     fps = positive("fps", fps)
-    with _reading(path, side, colour, near=near) as source:
+    with _reading(path, side, colour, near=near, rough=rough) as source:
         yield from clocked(source, fps)
 
 

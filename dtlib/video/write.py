@@ -13,6 +13,7 @@ from dtlib.video.stamps import Frame
 
 CONTAINERS = (".mp4", ".mov", ".mkv", ".avi")
 LEAST_HEIGHT, MOST_HEIGHT, MOST_WIDTH = 360, 480, 4096  # of a picture held sideways
+BT601 = 6  # the matrix that FFmpeg converts RGB with. Players would guess another for tall pictures
 
 
 def check_container(path: Path) -> str:
@@ -22,31 +23,30 @@ def check_container(path: Path) -> str:
     return path.suffix.lower()
 
 
-def pictures(
-    path: Path, fps: float | None, colour: bool = False
-) -> tuple[Iterable[Frame], float, tuple[int, ...]]:
-    """A video's frames at a size to draw on, its usual rate, and its own shape."""
-    shape, own = frame_shape(path), frame_rate(path)
-    (short, long), rate = sorted(shape), own or fps or FPS
+def pictures(path: Path, fps: float | None, colour: bool = False) -> tuple[Iterable[Frame], float]:
+    """A video's frames at a size to draw on, and its usual rate."""
+    (short, long), rate = sorted(frame_shape(path)), frame_rate(path) or fps or FPS
     side = min(max(short, LEAST_HEIGHT), MOST_HEIGHT, MOST_WIDTH * short // long)
-    return progress("draw", timed_frames(path, side, colour=colour, fps=rate)), rate, shape
+    return progress("draw", timed_frames(path, side, colour=colour, fps=rate, rough=True)), rate
 
 
 def write_video(frames: Iterable[Frame], fps: float, path: Path) -> None:
-    """Save RGB frames with even sides as H.264, each at its own time. `fps` is their usual rate."""
+    """Save RGB frames as H.264, each at its own time. `fps` is their usual rate."""
     rate = Fraction(fps).limit_denominator(1001)
     # AVI has no timestamps, and stores an empty frame for each tick on which nothing starts.
     tick = 1 / (4 * rate) if path.suffix.lower() == ".avi" else Fraction(1, 90000)
     with replacing(path) as draft, av.open(draft, "w") as container:
         stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "26"})
         codec = stream.codec_context
-        codec.pix_fmt = "yuv420p"
+        codec.pix_fmt, codec.colorspace = "yuv420p", BT601
+        codec.thread_type = "FRAME"  # so that it encodes while the next picture is drawn
         stream.time_base = codec.time_base = tick
         stamp = -1
         for pixels, start, stop in frames:
+            height, width = (n // 2 * 2 for n in pixels.shape[:2])  # H.264 needs even sides
             if stamp < 0:
-                codec.height, codec.width = pixels.shape[:2]
-            picture = av.VideoFrame.from_ndarray(pixels, "rgb24")
+                codec.height, codec.width = height, width
+            picture = av.VideoFrame.from_ndarray(pixels[:height, :width], "rgb24")
             stamp = max(round(start / tick), stamp + 1)
             picture.pts, picture.time_base = stamp, tick
             picture.duration = max(round(stop / tick) - stamp, 1)

@@ -1,11 +1,17 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
+from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
-from dtlib.plots.overlay import _palette, overlay
+from dtlib.plots.overlay import PALETTE, outline, overlay
+from dtlib.video.read import frame_shape, read_video
 from dtlib.video.stamps import Frame
 from dtlib.video.time import Span
+from dtlib.video.write import pictures, write_video
+from tests.video.files import write_movie
 
 CLASSES = np.array(["a", "b"])
 
@@ -54,4 +60,24 @@ def test_a_few_classes_have_the_same_colours_in_every_map():
 
 
 def test_twenty_colours_stay_far_apart():
-    assert pdist(_palette()[:20]).min() > 60
+    assert len(PALETTE) == 20 and pdist(PALETTE).min() > 60
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_box_lands_on_its_pixels_even_if_they_are_turned_and_not_square(tmp_path, turns):
+    def tag(_, track):
+        track.codec_context.sample_aspect_ratio = Fraction(5, 2)
+        track.set_display_rotation(90 * turns)
+
+    upright = np.zeros((2, 62, 62), np.uint8)
+    upright[:, 10:30, 20:60] = 128
+    stored, output = np.rot90(upright, -turns, (1, 2)), tmp_path / "boxes.mp4"
+    video = write_movie(tmp_path / "a.mp4", stored, "libx264", "yuv420p", prepare=tag)
+    frames, rate = pictures(video, None, colour=True)
+    events = [Event(None, "a", 0.04, 1, 20, 10, 40, 20, 1)]
+    write_video(outline(frames, events, frame_shape(video)), rate, output)
+
+    before, during = read_video(output, colour=True).astype(int)
+    assert before.shape[:2] == ((900, 360) if turns else (360, 900))
+    patch, box = np.argwhere(before[..., 0] > 64), np.argwhere(np.ptp(during, axis=-1) > 120)
+    np.testing.assert_allclose([box.min(0), box.max(0)], [patch.min(0), patch.max(0)], atol=3)

@@ -317,6 +317,17 @@ def test_a_movie_shrinks_as_its_array_would(tmp_path, tags, options, colour):
     assert np.abs(read_video(path, side=32, colour=colour) - expected.astype(float)).mean() < 2
 
 
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuv422p10le", "bgr0"])
+@pytest.mark.parametrize("tags", [{}, {"colorspace": 1, "color_range": 2}])
+def test_rough_frames_look_like_fine_ones(tmp_path, tags, pixels, colour):
+    clip = colours(resize(generate("clouds", (2, 32, 48)), (256, 384)))
+    path = write_movie(tmp_path / "a.mkv", clip, pixels=pixels, prepare=tagged(**tags))
+    fine, rough = (next(timed_frames(path, 115, colour=colour, rough=r))[0] for r in (False, True))
+    assert rough.dtype == fine.dtype
+    assert np.abs(rough - fine.astype(float)).mean() < 0.01 * np.iinfo(fine.dtype).max
+
+
 @pytest.mark.parametrize(
     "name, codec, kind",
     [
