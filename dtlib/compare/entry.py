@@ -138,7 +138,9 @@ class Entry:
                 if np.size(task(clips[0])) > WIDE:
                     return np.asarray(descriptor.transform(clips))
                 descriptor.set_params(cache=True)
-            self.shared[key] = np.asarray(descriptor.transform(clips))
+            # Sets with clips in common share `transform`'s cache. This one spares hashing them all.
+            whole = task, self.data.checksum
+            [self.shared[key]] = remember(whole, lambda: [np.asarray(descriptor.transform(clips))])
         return self.shared[key]
 
     @cached_property

@@ -66,11 +66,12 @@ class Descriptor(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Return one row of features for each clip or path in `X`."""
         videos, task = as_videos(X), self.task()
-        if len(videos) == 1 and is_ours(task) and "n_jobs" in signature(task).parameters:
+        ours = is_ours(task)
+        if len(videos) == 1 and ours and "n_jobs" in signature(task).parameters:
             task = partial(task, n_jobs=self.n_jobs)  # the workers share the one clip
         workers = Workers(self.n_jobs, self.cache or self.version is not None)
         rows: list[np.ndarray] = []
-        for index, row in workers.each(partial(_row, task), videos, "Describing"):
+        for index, row in workers.each(partial(_row, task, ours), videos, "Describing"):
             rows.append(row)
             if len(row) != len(rows[0]):
                 where = name_of(videos[index], index)
@@ -98,9 +99,9 @@ def is_ours(task: Describe) -> bool:
     return not isinstance(task, Versioned)
 
 
-def _row(task: Describe, video: Any) -> np.ndarray:
+def _row(task: Describe, ours: bool, video: Any) -> np.ndarray:
     clip = read_video(video) if isinstance(video, Path) else video
-    if is_ours(task):
+    if ours:
         result = task(clip)
     else:
         try:

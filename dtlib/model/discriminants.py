@@ -80,7 +80,7 @@ def fit_discriminants(
         sizes, turn = np.linalg.eigh(spread @ spread.T)
         bases.append((turn / np.sqrt(np.abs(sizes) + SLACK))[:, -RANK:].T @ spread)
     model |= {"means": means, "starts": np.cumsum([0, *map(len, bases[:-1])])}
-    return model | {"bases": np.concatenate(bases, dtype=np.float16)}
+    return model | {"bases": np.concatenate(bases, dtype=np.float32)}
 
 
 def examine(model: State, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,6 +22,7 @@ from dtlib.model.statistics import (
 )
 from dtlib.rivals import lbp_top
 from dtlib.rivals.network import embed
+from dtlib.simd.jit import kernel
 from dtlib.video.read import LUMA
 from dtlib.video.windows import SMALLEST
 from dtlib.walks import walk_signature
@@ -67,7 +68,8 @@ def describe(window: np.ndarray, network: str | None = None) -> np.ndarray:
     pixels = _levelled(window)
     grey = pixels @ LUMA.astype("f4") if pixels.ndim == 4 else pixels
     some = pixels[::4] if pixels.ndim == 4 else grey[::4, ..., None].repeat(3, -1)
-    coloured = np.mean(np.abs(some[..., ::2] - some[..., 1:2]).sum(axis=-1) > 4) > 0.002
+    red, green, blue = np.moveaxis(some, -1, 0)
+    coloured = np.mean(np.abs(red - green) + np.abs(blue - green) > 4) > 0.002
     # The coarsest level needs 3 pixels, so tiny frames are enlarged.
     pyramid = [grey if min(grey.shape[1:]) >= 24 else grey.repeat(2, 1).repeat(2, 2)]
     for _ in range(3):
@@ -118,7 +120,16 @@ def _levelled(window: np.ndarray) -> np.ndarray:
     low, high = pixel_range(window)
     black = min(low, 0)
     white = max(float(np.quantile(window[::4, ::2, ::2] * 1.0, 0.999)) - black, (high - black) / 16)
-    return ((window - np.float64(black)) / (white or 1) * 255).astype(np.float32)
+    values = window.ravel() if window.dtype == np.uint8 else window.astype(float).ravel()
+    return _rescaled(values, float(black), white or 1.0).reshape(window.shape)
+
+
+@kernel()
+def _rescaled(values: np.ndarray, black: float, white: float) -> np.ndarray:
+    levels = np.empty(len(values), np.float32)
+    for i in range(len(values)):
+        levels[i] = (values[i] - black) / white * 255
+    return levels
 
 
 def _checks(window: np.ndarray, grey: np.ndarray) -> list[float]:

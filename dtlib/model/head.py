@@ -87,6 +87,7 @@ def _validated(
         weights *= (1 + 1 / max(len(tests) - 1, 2)) ** 0.75
         share = max(FAMILIAR - 2 / len(distances), 0.5)
         limit = max(LEAST_LIMIT, np.quantile(distances, share, method="weibull"))
+    model["bases"] = model["bases"].astype(np.float16)  # they are most of a model's file
     return model | {"weights": weights, "limit": np.array(limit)}
 
 

@@ -48,8 +48,9 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     def judge(self, X: np.ndarray) -> Verdict:
         """Return the verdicts on videos."""
-        pooled = [self.model_.evidence(windows, False).sum(axis=0) for windows in X]
-        return self.model_.verdict(np.array(pooled))
+        evidence = self.model_.evidence(np.concatenate(X), False)
+        starts = np.cumsum([0, *map(len, X[:-1])])
+        return self.model_.verdict(np.add.reduceat(evidence, starts))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return each video's likeliest label."""

@@ -21,7 +21,10 @@ def block_statistics(clip: ArrayLike, levels: int = 2) -> list[np.ndarray]:
             raise ValueError(f"a clip of shape {np.shape(clip)} is too small for levels={levels}")
         bands = np.moveaxis(level, -1, 0)[:, : 2 * t, : 2 * y, : 2 * x]
         corners = np.array([bands[:, i::2, j::2, k::2] for i, j, k in np.ndindex(2, 2, 2)])
-        blocks = np.sort(corners.reshape(8, 28, -1), axis=0)
+        blocks = corners.reshape(8, 28, -1)
+        for turn in range(8):  # an odd-even sort, since np.sort is slow on so many short rows
+            low, high = blocks[turn % 2 : -1 : 2], blocks[turn % 2 + 1 :: 2]
+            low[:], high[:] = np.minimum(low, high), np.maximum(low, high)
         found.append(np.array([blocks[0], blocks[3] / 2 + blocks[4] / 2, blocks[7]]))
     return found
 
