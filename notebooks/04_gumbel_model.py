@@ -316,6 +316,8 @@ plt.show()
 # %% [markdown]
 # ## Is Gumbel the right shape?
 #
+# This section checks the paper's choice. If you only want the method, skip to *The signature*.
+#
 # The paper's Fig. 2 tries three better-known laws. Each has a scale $a$, and a parameter $b$ that
 # changes its shape:
 #
@@ -325,7 +327,7 @@ plt.show()
 # | Weibull | $x^{b-1} e^{-(x/a)^b}$ | likewise, but $b$ also sets how fast the tail dies |
 # | generalised Gaussian | $e^{-\lvert (x - m)/a \rvert^b}$ | symmetric about $m$ |
 #
-# Its argument has two steps, both on one subband.
+# The paper's argument has two steps, both on one subband.
 #
 # 1. These three fit the **raw magnitudes** poorly. That is why it turns to block medians.
 # 2. The Gumbel fits the **medians** better. Its chi-square distance from the histogram is 0.14,

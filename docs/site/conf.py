@@ -21,8 +21,7 @@ html_show_search_summary = False  # a page on disk may not read another
 smartquotes = False  # they would alter --groups, and users' labels
 default_role, toc_object_entries_show_parents, autodoc_typehints = "literal", "hide", "none"
 autodoc_default_options = {"members": True, "imported-members": True, "exclude-members": "task"}
-autodoc_inherit_docstrings = napoleon_use_param = napoleon_use_rtype = False
-napoleon_use_ivar = True
+napoleon_use_param = napoleon_use_rtype = False
 highlight_language = "none"  # a block that names no language holds commands, not Python
 myst_enable_extensions, myst_dmath_double_inline, myst_heading_anchors = ["dollarmath"], True, 4
 nb_execution_mode, nb_merge_streams = "off", True
@@ -56,8 +55,8 @@ def offer_tables(app: Sphinx, tree: nodes.document) -> None:
         at = table.parent.index(table)
         beside = [*table.parent[:at][-1:], *table.parent[at + 1 : at + 2]]
         about = next((x.astext() for x in beside if isinstance(x, nodes.paragraph)), "")
-        title = tree.next_node(nodes.title).astext()
-        caption = f"{re.sub(r':$', '.', about)} From dtlib's page “{title}”."
+        heading = (table.parent.next_node(nodes.title) or tree.next_node(nodes.title)).astext()
+        caption = f"{heading} (from dtlib). {about.rstrip(':.')}."
         files = csv_text(cells), latex_text([(cells, caption)])
         links = offer(page.parent, f"stored/{page.name}/{page.name}-{number}", *files)
         table.parent.insert(at + 1, nodes.raw("", links, format="html"))

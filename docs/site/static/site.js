@@ -8,7 +8,7 @@ addEventListener("DOMContentLoaded", () => {
       sign.classList.toggle("taller", box.matches("table") && box.scrollHeight > box.clientHeight + 2);
     }).observe(box);
   }
-  for (const cell of document.querySelectorAll("article :is(td, th)")) {
+  for (const cell of document.querySelectorAll(".dataframe :is(td, th)")) {
     cell.style.setProperty("--letters", cell.textContent.length);
   }
   // A link to a row opens its table, and shows the table's caption and headings too.
