@@ -5,7 +5,7 @@ divergence's sums in registers. A vector of float32 fills one register of AVX-51
 float64 fills two, whose chains of operations then run side by side.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 
 from dtlib.simd.jit import inline_kernel
-from dtlib.simd.vectors import Vector, check_bounds, intrinsic, lanewise, repeat, window
+from dtlib.simd.vectors import Vector, check_bounds, intrinsic, lanewise, pick, repeat, window
 
 # The processor that numba compiles for, by which it also files its cache.
 _, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
@@ -114,15 +114,14 @@ def shift_bits(typing: Any, values: Any, places: Any) -> Any:
     return values(values, types.int64), build
 
 
-def _pick(order: Iterable[int]) -> Any:
-    places = ir.VectorType(_INT, LANES)(list(order))
-    shuffle = lanewise(lambda builder, a, b: builder.shuffle_vector(a, b, places))
+def _picker(order: Sequence[int]) -> Any:
+    shuffle = lanewise(lambda builder, a, b: pick(builder, a, b, order))
     return intrinsic(lambda typing, a, b: (a(a, b), shuffle))
 
 
-evens, odds = _pick(range(0, 2 * LANES, 2)), _pick(range(1, 2 * LANES, 2))  # of a, then of b
+evens, odds = _picker(range(0, 2 * LANES, 2)), _picker(range(1, 2 * LANES, 2))  # of a, then of b
 _ALTERNATE = [i // 2 + i % 2 * LANES for i in range(2 * LANES)]  # a[0], b[0], a[1], b[1] ...
-zip_start, zip_end = _pick(_ALTERNATE[:LANES]), _pick(_ALTERNATE[LANES:])
+zip_start, zip_end = _picker(_ALTERNATE[:LANES]), _picker(_ALTERNATE[LANES:])
 
 
 @inline_kernel

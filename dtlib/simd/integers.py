@@ -1,6 +1,7 @@
 """Vectors of WIDTH unsigned integers, for the walks."""
 
 import operator
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -8,7 +9,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from dtlib.simd.vectors import Vector, by_value, check_bounds, intrinsic, lanewise, repeat, window
+from dtlib.simd.vectors import (
+    Vector,
+    by_value,
+    check_bounds,
+    intrinsic,
+    lanewise,
+    pick,
+    repeat,
+    window,
+)
 
 WIDTH = 128  # several registers, so that their instructions overlap
 BYTES = Vector(types.uint8, WIDTH)
@@ -48,6 +58,42 @@ def widen(typing: Any, values: Any, array: Any) -> Any:
     """A number or a vector, in lanes as wide as the array's elements."""
     kind = Vector(array.dtype, WIDTH)
     return kind(values, array), lambda c, builder, s, args: _convert(builder, args[0], kind)
+
+
+def _dealing(kind: Vector) -> tuple[int, Any]:
+    """How many wide lanes WIDTH bytes make, and the place that `pack` gives each lane's byte."""
+    part = WIDTH * 8 // kind.dtype.bitwidth
+    return part, kind.llvm([lane // part * 8 for lane in range(WIDTH)])
+
+
+@intrinsic
+def pack(typing: Any, values: Any) -> Any:
+    """As `byte`, but in another order of lanes: the vector's parts are laid over each other.
+
+    Shifts do that. To keep the order, bytes would cross their registers, which is slower.
+    """
+    part, shifts = _dealing(values)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        moved = builder.shl(builder.and_(args[0], values.llvm([255] * WIDTH)), shifts)
+        parts = (pick(builder, moved, moved, range(i, i + part)) for i in range(0, WIDTH, part))
+        return builder.bitcast(reduce(builder.or_, parts), BYTES.llvm)
+
+    return BYTES(values), lower
+
+
+@intrinsic
+def unpack(typing: Any, values: Any, array: Any) -> Any:
+    """As `widen`, but it restores the order that `pack` changed."""
+    kind = Vector(array.dtype, WIDTH)
+    part, shifts = _dealing(kind)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = builder.bitcast(args[0], Vector(array.dtype, part).llvm)
+        copies = pick(builder, wide, wide, [lane % part for lane in range(WIDTH)])
+        return builder.and_(builder.lshr(copies, shifts), kind.llvm([255] * WIDTH))
+
+    return kind(values, array), lower
 
 
 @intrinsic

@@ -6,7 +6,7 @@ vector, a plain number stands for itself in every lane. `floats` and `integers` 
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -34,6 +34,11 @@ def by_value(cls: type) -> None:
 
 
 by_value(Vector)
+
+
+def pick(builder: Any, a: Any, b: Any, lanes: Sequence[int]) -> Any:
+    """Some lanes of `a` and `b`, which are numbered one after the other."""
+    return builder.shuffle_vector(a, b, ir.VectorType(cgutils.int32_t, len(lanes))(list(lanes)))
 
 
 def repeat(builder: Any, value: Any, width: int) -> Any:

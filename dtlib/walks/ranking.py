@@ -29,6 +29,7 @@ def rank_steps(levels: np.ndarray, graph: str, rule: str, span: int) -> np.ndarr
     table = np.empty(levels.size + WIDTH, np.uint32 if ranks * bits <= 32 else np.uint64)
     patterns, floats = pixels.view(f"u{pixels.itemsize}"), levels.dtype.kind == "f"
     _sort(patterns, floats, levels.shape, OFFSETS[graph], rule == "max", ranks, bits, table)
+    table[-1] = 0  # a dead end, past the clip
     return table
 
 

@@ -97,10 +97,10 @@ def _histograms(
     temporal = graph == "temporal"
     # Memory 0 walks as memory 1. The temporal graph is bipartite, so 2k + 1 walks as 2k.
     spans = [max(mu - mu % 2 if temporal else mu, 1) for mu in memories]
-    longest = np.zeros(max(spans) + 1, np.int64)  # 0 for a span that nobody asked for
-    for mu, span in zip(memories, spans, strict=True):
-        longest[span] = max(longest[span], mu + bins)
-    table = rank_steps(piece, graph, rule, max(spans))
-    box = tuple(edge for side in inner for edge in (side.start, side.stop))
-    counts = count_lengths(table, STEP_BITS[graph], temporal, piece.shape, box, longest)
+    longest = np.zeros(max(*spans, 2) + 1, np.int64)  # 0 for a span that nobody asked for
+    for mu, span in sorted(zip(memories, spans, strict=True)):
+        longest[max(span, 2)] = mu + bins
+    table = rank_steps(piece, graph, rule, len(longest) - 1)
+    starts = np.arange(piece.size, dtype=np.uint32).reshape(piece.shape)[inner].ravel()
+    counts = count_lengths(table, STEP_BITS[graph], temporal, piece.shape, starts, longest)
     return np.array([counts[s, mu + 1 :][:bins] for mu, s in zip(memories, spans, strict=True)])

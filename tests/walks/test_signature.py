@@ -37,6 +37,12 @@ def test_the_largest_memories_and_bins(shape, levels):
     assert_as_defined(clip, range(17), 16)
 
 
+@pytest.mark.parametrize("bins", [1, 2, 16])
+@pytest.mark.parametrize("memories", [[0], [1], [7, 1]])
+def test_memory_one_is_counted_without_memory_two(memories, bins):
+    assert_as_defined(CLIP // 20, memories, bins)
+
+
 def test_flat_areas_beside_texture():
     clip = np.zeros((4, 40, 40), np.uint8)
     clip[:, 20:29, 5:16] = CLIP[:4]
