@@ -18,16 +18,6 @@
 # same clips and the same splits. We do not have the paper's videos, so public ones stand in. With a
 # network connection, **`dtlib report 05 -p data ucla`** downloads UCLA and computes Tables 1 to 3
 # on the paper's own clips. We could not try that download.
-#
-# | `data` | What runs |
-# |---|---|
-# | `None` | The paper's protocols on scenes30 (Tables 1–3) and on tiles of wild (Fig. 2, Table 4) |
-# | `"ucla"` | Tables 1–3 on UCLA, which is downloaded if need be |
-# | `"paper"` | The tables of whichever of UCLA and DynTex++ are on this machine |
-# | another set, or your folder or CSV list | All four protocols on it |
-#
-# `groups` names the column of your list that tells which videos share a recording. `network =
-# "microsoft/resnet-50"` adds a pretrained network's row, and needs the `network` extra.
 
 # %% tags=["parameters"]
 data = None
@@ -123,9 +113,9 @@ for name, curve in curves.items():
 # |---|---|
 # | CNDT-style | Mean degrees of the voxel graph, as edges below 16 thresholds are removed |
 # | DPSW-TOP-style | The same walks, but confined to slices in the planes XY, XT and YT |
-# | LBP-TOP | Which of 8 neighbours are at least as bright as a voxel, in each of those planes |
-# | VLBP | The same for 14 neighbours in three frames, as one code |
-# | RI-VLBP | VLBP, with codes that differ by a quarter turn merged |
+# | LBP-TOP | Local binary patterns in those planes: which of 8 neighbours are as bright or more |
+# | VLBP | Volume local binary patterns: the same for 14 neighbours in three frames, as one code |
+# | RI-VLBP | Rotation-invariant VLBP: codes that differ by a quarter turn are merged |
 # | CVLBP-style | RI-VLBP, with the sizes of the differences and the voxel's own brightness |
 # | DT-CNN-style | A frozen image network on the middle slice of each plane (only with `network`) |
 #
@@ -133,8 +123,8 @@ for name, curve in curves.items():
 # Ours are in the docstrings of `dtlib.rivals`, and the authors' own versions may score differently.
 # DPSW-TOP-style keeps as many bins as the walks. RI-VLBP can fill only 4,176 of its bins.
 #
-# The classifier is the nearest neighbour. The paper's text names no distance, and no scaling of the
-# features. Scaling matters, since the first bins are far larger than the last, so each graph method
+# The classifier is the nearest neighbour (1-NN). The paper's text names no distance, and no
+# scaling. Scaling matters, since the first bins are far larger than the last, so each graph method
 # appears twice: raw, and *scaled* to unit variance on the training clips of each split.
 #
 # Each table is one call of `dtlib.benchmark`. To put a function of your own among its rows, pass
@@ -223,3 +213,15 @@ plt.show()
 # No protocol here holds a whole recording out. They measure how well a descriptor recognises video
 # that it has partly seen. [07_verdict](07_verdict.ipynb) asks the harder question, and judges each
 # of the paper's claims.
+#
+# ## On other data
+#
+# | `data` | What runs |
+# |---|---|
+# | `None` | The paper's protocols on scenes30 (Tables 1–3) and on tiles of wild (Fig. 2, Table 4) |
+# | `"ucla"` | Tables 1–3 on UCLA, which is downloaded if need be |
+# | `"paper"` | The tables of whichever of UCLA and DynTex++ are on this machine |
+# | another set, or your folder or CSV list | All four protocols on it |
+#
+# `groups` names the column of your list that tells which videos share a recording. `network =
+# "microsoft/resnet-50"` adds a pretrained network's row, and needs the `network` extra.

@@ -89,7 +89,7 @@ plt.show()
 
 # %%
 one_out = {
-    f"{each.name}, {len(each.clips):,}": benchmark(
+    f"{each.name} ({len(each.clips):,} samples)": benchmark(
         wavelet_methods(levels=2), each, protocols=leave_one_out(each.labels)
     ).table
     for each in [*tiles.values(), *harder]
@@ -123,7 +123,7 @@ def effects(tables):
     say("\n".join(lines))
 
 
-show(1, "leave-one-out ACCR in percent, by set and number of samples; 1-NN, two levels.", one_out)
+show(1, "leave-one-out ACCR in percent, by set; 1-NN, two levels.", one_out)
 effects(one_out)
 
 # %% [markdown]

@@ -14,9 +14,8 @@
 #
 # **The papers' own videos are not used here.** A claim that fails below fails on our data, with our
 # reading of the method. That limits how far it carries; it does not show that the authors measured
-# wrongly. To test the claims on your own folder or CSV list, set `data`, and set `groups` to the
-# column that tells which videos share a recording. `network = "microsoft/resnet-50"` measures A6
-# afresh, and needs the `network` extra.
+# wrongly. Ours are three [public sets](../data/README.md): wild, of ten everyday textures;
+# scenes30; and UCSD Traffic. *Unseen video* tests a method on recordings that it never trained on.
 
 # %% tags=["parameters"]
 data = None
@@ -69,7 +68,8 @@ def listed(chosen):
 
 
 say(
-    f"- **Hold:** {listed(word == 'holds')}. **Fail:** {listed(word == 'fails')}.\n"
+    f"- The table below states each of the {len(word)} claims. "
+    f"**Hold:** {listed(word == 'holds')}. **Fail:** {listed(word == 'fails')}.\n"
     f"- **Undecided,** because the verdict changes with the distance or the scaling: "
     f"{listed(fragile)}. "
     + f"Because the evidence cannot tell: {listed(unclear)}."
@@ -112,7 +112,7 @@ show_table(verdicts, "ledger", caption, sets, seed)
 #    not widened for the number of claims or sets.
 # 2. **A claim holds** if some set is for it and none is against it, and fails if it is the reverse.
 #    With several parts, all must hold, and one can fail it. One set is thus enough, and the
-#    ledger's columns show how many a verdict rests on.
+#    first table's columns show how many a verdict rests on.
 # 3. **Our own choices must not matter.** We judge again with the city-block distance, with scaled
 #    features and with another seed; B1 with other bins, another measure of fit and larger blocks;
 #    and B5b with another kind of noise. If the verdict changes, the claim is undecided.
@@ -152,7 +152,11 @@ def spans(table, value="value"):
 
 numbers = evidence.assign(span=spans(evidence)).query("claim != 'A7'")  # timings vary
 numbers = numbers.pivot(index=["claim", "part", "reading"], columns="set", values="span")
-caption = "Every measurement, with its 95% interval."
+numbers = numbers.rename_axis(columns=None)
+caption = (
+    "Every measurement, in the units of its claim's yardstick, with its 95% interval. "
+    "The reading 'main' is our own choice, and each other one changes what it names."
+)
 show_table(numbers, "evidence", caption + " A6 is quoted." * quoted, sets, seed, folded=True)
 
 # %% [markdown]
@@ -168,7 +172,7 @@ show_table(numbers, "evidence", caption + " A6 is quoted." * quoted, sets, seed,
 # In B3 and B4, the main reading is paper B's own KL divergence. Under *distance*, the Gumbel's
 # features are unscaled while energy's are standardised, which favours energy. Under *scaling*, both
 # are standardised. B5b joins noise and passing changes, so it stays undecided even where medians
-# clearly win under one kind of noise: the next table shows each apart.
+# clearly win under one kind of noise: the section on B5 shows each apart.
 
 # %% tags=["hide-input"]
 open_claims = {key: readings(evidence, key) for key in word.index[word == "undecided"]}
@@ -229,7 +233,8 @@ say(
 # The papers' protocols leave other clips of the test video in the training set, so a method can
 # succeed by recognising the recording. *Unseen video* holds whole recordings out; for Traffic's one
 # camera, whole hours. It asks for a video's category, and its score is the mean of the classes'
-# accuracies. [05_walk_tables](05_walk_tables.ipynb) and
+# accuracies. *Unseen place* holds out one part of the frame, and *k-fold* a tenth of the clips. In
+# scenes30 those two ask for the scene, not the category. [05_walk_tables](05_walk_tables.ipynb) and
 # [06_wavelet_tables](06_wavelet_tables.ipynb) describe the rows.
 
 # %%
@@ -255,7 +260,8 @@ say(f"Of paper A's rivals, {', '.join(both) or 'none'} is smaller and better tha
 
 # %% [markdown]
 # Paper A calls the walks "competitive" for their size. It names no margin, so we give no verdict on
-# that word, and leave it to this figure. RI-VLBP can fill only 4,176 of its bins.
+# that word, and leave it to this figure. RI-VLBP is drawn at its 16,384 bins, though it can fill
+# only 4,176.
 #
 # ## Which method for new footage?
 #
@@ -268,3 +274,10 @@ say(f"Of paper A's rivals, {', '.join(both) or 'none'} is smaller and better tha
 [(table, caption, _)] = unseen.by_set()
 table["lead of TextureClassifier"] = [*spans(unseen.leads("TextureClassifier"), "lead"), None]
 show_table(table, "new_footage", f"{caption} {unseen.contests[0].note}".strip(), footage, seed)
+
+# %% [markdown]
+# ## On other data
+#
+# To test the claims on your own folder or CSV list, set `data`, and set `groups` to the column that
+# tells which videos share a recording. `network = "microsoft/resnet-50"` measures A6 afresh, and
+# needs the `network` extra.

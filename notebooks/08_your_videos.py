@@ -13,10 +13,10 @@
 # them apart, and how far should you trust it? This notebook follows one folder from start to end.
 #
 # ```
-# dtlib train my_videos -o model.npz       learn, and measure on recordings held out whole
-# dtlib predict model.npz new.mp4          a label, a probability and a flag
-# dtlib map model.npz new.mp4 -o map.mp4   a label for each region, as time passes
-# dtlib detect model.npz new.mp4           when and where each class appears
+# dtlib train my_videos -o model.npz       # learn, and measure on recordings held out whole
+# dtlib predict model.npz new.mp4          # a label, a probability and a flag
+# dtlib map model.npz new.mp4 -o map.mp4   # a label for each region, as time passes
+# dtlib detect model.npz new.mp4           # when and where each class appears
 # ```
 #
 # Set `data` to your folder or CSV list, and `video` to a file to apply the model to. A folder with
@@ -99,6 +99,8 @@ with chdir(here):
 # [09_new_footage](09_new_footage.ipynb) says what to expect of real ones.
 #
 # ## 2. Label a video
+#
+# `dtlib predict` first labels the whole folder, into `labels.csv`. Then we try one new video.
 
 # %% tags=["hide-input"]
 saved = ["model.npz"] * bool(listed)
@@ -107,7 +109,8 @@ with chdir(here):  # the command goes on past files that cannot be read, and nam
     labelled = pd.read_csv("labels.csv", dtype={"label": str}, keep_default_na=False)
 readable = [Path(file) for file in labelled.file]
 
-if video is None and data is None:
+origin = " The video is generated." * (video is None and data is None)
+if origin:
     story = [generate(kind, (64, 64, 96), seed + 100) for kind in ["rain", "waves", "waves"]]
     spliced = resize(np.concatenate(story), (128, 192))
     spliced[128:, :64, 128:] = generate("flames", (64, 64, 64), seed + 100)
@@ -119,7 +122,7 @@ elif video is None:
 
 # %%
 verdict = model.judge([video])
-show_table(verdict, "verdict", "The verdict on the whole video.", decimals=2)
+show_table(verdict, "verdict", "The verdict on the whole video." + origin, decimals=2)
 
 # %% [markdown]
 # A probability only compares the trained classes with each other, so a stranger can get a high
@@ -175,7 +178,9 @@ animate(pictures, fps=2, description="The video, with each region tinted by its 
 
 # %%
 events = model.events(video).drop(columns="file")
-show_table(events.head(50), "events", "The first events, with boxes in the video's pixels.")
+show_table(
+    events.head(50), "events", "The first events, with boxes in the video's pixels." + origin
+)
 
 # %% [markdown]
 # ## 5. Which videos are alike?
@@ -203,7 +208,8 @@ if len(rows) > 2:
     figure.suptitle(f"Each point is a video; two axes show {share:.0%} of how they differ")
     plt.show()
 table = pd.DataFrame(names[np.array(nearest, int)], names, ["nearest", "second", "third"][:count])
-show_table(table, "neighbours", "Each video's nearest neighbours.", folded=True)
+caption = "Each video's nearest neighbours." + " The videos are generated." * (data is None)
+show_table(table, "neighbours", caption, folded=True)
 workspace.cleanup()
 
 # %% [markdown]

@@ -17,7 +17,7 @@
 # - **With your own classes**, use `TextureClassifier`, which is what `dtlib train` fits. It builds
 #   on both papers, and adds what they leave out: colour, whole frames and motion over longer times.
 # - **If a photograph would show the class**, and above all if you have few videos, add a pretrained
-#   image network: `dtlib train --network`. It needs PyTorch, and several times as long.
+#   image network: `dtlib train --network`. It needs PyTorch, and takes several times as long.
 # - **Use the papers' signatures** to study them, or for clips from a camera that you trained on.
 #
 # This notebook measures each of those choices. Set `data` to your folder or list to repeat it on
@@ -60,9 +60,10 @@ say(dataset.caption)
 # %% [markdown]
 # ## The default beside its peers
 #
-# The recordings are dealt into five folds, four times over, and each fold is named by a model that
-# was fitted to the others. The score is the mean of the classes' accuracies. LBP-TOP with a linear
-# classifier is the strongest of the [papers' rivals](07_verdict.ipynb) here.
+# *The default* is `TextureClassifier`. The recordings are dealt into five folds, four times over,
+# and each fold is named by a model that was fitted to the others. The score is the mean of the
+# classes' accuracies. LBP-TOP with a linear classifier is the strongest of the
+# [papers' rivals](07_verdict.ipynb) here.
 
 # %%
 unseen = grouped_folds(labels, recordings, repeats=4, seed=seed)
@@ -90,8 +91,10 @@ say(
 # [The method's page](../docs/method.md) says how it works, and how many variants were tried.
 #
 # What many people would pick instead is an image network on one colour frame, with a logistic
-# regression. That is a strong peer. A network takes minutes to run, so unless you set `network`,
-# the figures below are **quoted** from the method's page, and are on `wild`.
+# regression. That is a strong peer.
+#
+# These figures are **quoted** from the method's page, since a network takes minutes to run. They
+# are on `wild`, whose categories are model-labelled.
 #
 # | Quoted: percent right on `wild` | All videos | Three of each class |
 # |---|--:|--:|

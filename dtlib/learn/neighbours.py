@@ -23,7 +23,8 @@ class Nearest(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     metric : str or callable
-        As in `distances`.
+        "Euclidean", "city-block", "KL", "reverse KL" or "symmetric KL"; or a function that returns
+        the matrix of distances between two sets of rows.
     scaled : bool or "auto"
         Whether to divide each feature by its spread in the training rows. "auto" does so unless
         that labels the training rows worse, each by the rows of other groups.
@@ -110,10 +111,7 @@ def _vote(matrix: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
 
 
 def distances(queries: np.ndarray, references: np.ndarray, metric: Metric) -> np.ndarray:
-    """The matrix of "city-block", squared "Euclidean", "KL", "reverse KL" or "symmetric KL".
-
-    `metric` may also be a function that returns the whole matrix.
-    """
+    """The matrix of distances under one of `Nearest`'s metrics. Euclidean ones are squared."""
     if queries.shape[1:] != references.shape[1:]:
         raise ValueError(f"rows of shapes {queries.shape} and {references.shape} do not match")
     if callable(metric):

@@ -87,7 +87,7 @@ class Score:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """Each test's share of the score: equal, or equal between classes if that is balanced."""
+        """Each test's share of the score, equal between tests or, if it is balanced, classes."""
         classes = self._classes * self.protocol.balanced
         weights = 1 / np.bincount(classes)[classes]
         return weights / weights.sum()

@@ -28,7 +28,7 @@ CLAIMS = {
     ),
     "A2": Claim(
         "both beat either",
-        "Both rules together beat either rule alone.",
+        "Walks to the most alike and to the most different neighbour, together, beat either alone.",
         "Fig. 2",
         "lead of both over each rule",
     ),
@@ -80,8 +80,8 @@ CLAIMS = {
     ),
     "B1": Claim(
         "Gumbel fits best",
-        "A Gumbel law fits block medians better than a gamma or a Weibull law, as the paper shows "
-        "for one subband, in most subbands too (with our blocks and measures of fit).",
+        "With our blocks and measures of fit, a Gumbel law fits the block medians of most subbands "
+        "better than a gamma or a Weibull law. The paper shows this for one subband.",
         "Fig. 2",
         "percent of subbands where it fits better than each",
         bar=50,
@@ -135,7 +135,7 @@ def ledger(evidence: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for key, claim in CLAIMS.items():
         own = _findings(evidence, key)
-        rows[key] = {"claim": claim.text, "in the paper": claim.where}
+        rows[key] = {"claim": claim.text, "verdict": "", "in the paper": claim.where}
         for name in evidence.set.unique():
             parts = own[(own.set == name) & (own.reading == MAIN)]
             agreed = len(parts) > 0 and parts.supports.all()
