@@ -39,7 +39,7 @@ def run(inputs: list[Path], output: Path | None, side: int | None, **options: An
 
 def _signatures(side: int | None, threads: int | None, video: Path) -> np.ndarray:
     """The signatures of a video, or their mean over its pieces, weighted by length."""
-    frames = read_frames(video, side)
+    frames = map(np.copy, read_frames(video, side))  # a view would hold kilobytes of the decoder
     first = next(frames)
     length = max(PIECE_BYTES // first.nbytes // 8 * 8, FEWEST_FRAMES)
     mean = np.zeros(1)
