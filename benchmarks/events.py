@@ -26,7 +26,7 @@ from dtlib.model.detection import join
 from dtlib.model.scanner import Scanner
 from dtlib.model.scanner_training import excerpts, fit_scanner
 from dtlib.video import read_frames, resize
-from dtlib.video.time import ticks
+from dtlib.video.windows import ticks
 
 RATE, LENGTH, PASTED, SLACK = 24, 112, 48, 1.5  # frames a second, frames, frames, seconds
 SHARES = {"a quarter": 1 / 4, "a sixteenth": 1 / 16}

@@ -5,7 +5,7 @@ import numpy as np
 from dtlib.core.cache import cached
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
 from dtlib.datasets.wild import WILD_FRAMES
-from dtlib.video.textures import TEXTURES, film, generate
+from dtlib.video.textures import TEXTURES, generate
 from dtlib.video.tiles import RUN
 
 SHARES = {"heavy": (0.65, 0.95), "medium": (0.45, 0.7), "light": (0.15, 0.5)}
@@ -39,7 +39,7 @@ def generated_traffic() -> Dataset:
 
 
 def _roads(shares: np.ndarray) -> np.ndarray:
-    return np.array([film("traffic", (48, 48, 48), k, share) for k, share in enumerate(shares)])
+    return np.array([generate("traffic", (48, 48, 48), k, share=s) for k, s in enumerate(shares)])
 
 
 def _takes(

@@ -14,8 +14,8 @@ from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
 from dtlib.datasets.listing import list_videos
 from dtlib.datasets.recordings import find_recordings
 from dtlib.video.tiles import RUN
-from dtlib.video.time import ticks, too_slow, working_rate
-from dtlib.video.windows import SMALLEST, measure
+from dtlib.video.time import too_slow, working_rate
+from dtlib.video.windows import SMALLEST, measure, ticks
 
 MAX_VIDEOS = 2000  # one run of each takes 1 GB
 RUNS_IN_ALL = 500  # shared among the videos, at one to five each: 260 MB

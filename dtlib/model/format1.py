@@ -20,10 +20,10 @@ from dtlib.model.local import neighbours
 from dtlib.model.trained import Model
 from dtlib.rivals import lbp_top, network_features
 from dtlib.video import resize, timed_frames
-from dtlib.video.read import FPS, LUMA, frame_shape
+from dtlib.video.read import LUMA, frame_shape
 from dtlib.video.tiles import RUN
-from dtlib.video.time import at_rate, ticks
-from dtlib.video.windows import Format, Window, cut, measure
+from dtlib.video.time import FPS, at_rate
+from dtlib.video.windows import Format, Window, cut, measure, ticks
 from dtlib.walks import walk_signature
 from dtlib.wavelets import gumbel_signature, subband_directions, subband_magnitudes
 

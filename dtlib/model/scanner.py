@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtlib.model.local import SCANNED, STEP, local_features, neighbours
-from dtlib.video.time import Span, ticks
-from dtlib.video.windows import Window, cut
+from dtlib.video.time import Span
+from dtlib.video.windows import Window, cut, ticks
 
 STILL = 0.15  # grey levels of motion, under which a tile shows no texture at all
 

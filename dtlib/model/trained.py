@@ -13,8 +13,7 @@ from dtlib.model.features import LENGTH, describe, liveliness
 from dtlib.model.head import Head
 from dtlib.model.scanner import Scanner
 from dtlib.video.tiles import RUN
-from dtlib.video.time import ticks
-from dtlib.video.windows import Format, Window, cut, sample
+from dtlib.video.windows import Format, Window, cut, sample, ticks
 
 
 class Verdict(NamedTuple):

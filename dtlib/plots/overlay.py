@@ -12,8 +12,7 @@ from scipy.ndimage import label
 
 from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
-from dtlib.video.stamps import Frame
-from dtlib.video.time import Span
+from dtlib.video.time import Frame, Span
 
 OKABE_ITO = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
 # Each further colour is as far as can be from those before it.

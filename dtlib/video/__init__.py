@@ -2,12 +2,10 @@
 
 from dtlib.video.geometry import resize, scaled_shape
 from dtlib.video.read import frame_rate, read_frames, read_video, timed_frames
-from dtlib.video.stamps import Frame
 from dtlib.video.textures import TEXTURES, generate
 
 __all__ = [
     "TEXTURES",
-    "Frame",
     "frame_rate",
     "generate",
     "read_frames",

@@ -10,12 +10,13 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+from av.container import Container, InputContainer
 from av.format import Flags
 from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image
 
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.stamps import OpenVideo, Stamped
+from dtlib.video.time import OpenVideo, Stamped
 
 LONGEST_PAUSE = 10.0  # seconds, in formats whose files can be joined end to end, as in FFmpeg
 NOT_CODED = 8  # bytes; MPEG-4 says "no new frame" in a packet of no more
@@ -85,23 +86,19 @@ def entry_points(path: Path, most: int, least_seconds: float) -> list[float]:
 
 
 @contextmanager
-def _container(path: Path) -> Iterator[av.container.InputContainer]:
+def _container(path: Path) -> Iterator[InputContainer]:
     """FFmpeg gets an open file, since it could take a name for a URL or a numbered pattern."""
     with path.open("rb") as file:
         # A network camera's stream of JPEGs reads best as if its boundaries were not there.
         kind = "mjpeg" if file.peek().startswith(b"--") else None
         local = {"protocol_whitelist": "file"}  # a playlist must not reach the network
-        opened = partial(av.open, file, "r", kind, container_options=local)
-        try:
-            container = opened()
-        except UnicodeDecodeError:  # only PyAV 18 minds the encoding of tags, and has this option
-            file.seek(0)
-            container = opened(metadata_errors="replace")
-        with container:
+        # Only PyAV 18 minds the encoding of tags, and has an option for it.
+        tags: dict = {"metadata_errors": "replace"} if hasattr(Container, "metadata_errors") else {}
+        with av.open(file, "r", kind, container_options=local, **tags) as container:
             yield container
 
 
-def _tick(container: av.container.InputContainer, track: av.VideoStream) -> float:
+def _tick(container: InputContainer, track: av.VideoStream) -> float:
     """The seconds in one unit of the stamps, or 0 where FFmpeg makes them up."""
     kind = container.format
     bare = Flags.no_timestamps in Flags(kind.flags) or kind.name.endswith("_pipe")
@@ -113,13 +110,12 @@ def _count(path: Path, track: int, enough: int) -> int:
     """Count packets, since the header's frame count may be wrong or missing."""
     with _container(path) as container:
         packets = container.demux(container.streams[track])
-        return sum(
-            islice((1 for packet in packets if packet.size and not packet.is_discard), enough)
-        )
+        shown = (1 for packet in packets if packet.size and not packet.is_discard)
+        return sum(islice(shown, enough))
 
 
 def _decode(
-    container: av.container.InputContainer, track: av.VideoStream, whole: bool, lost: list
+    container: InputContainer, track: av.VideoStream, whole: bool, lost: list
 ) -> Iterator[av.VideoFrame]:
     """Every frame that decodes. Unless the file is known to be `whole`, a bad ending is a cut."""
     sent, shown = deque[int | None](maxlen=64), deque[int | None](maxlen=128)

@@ -14,10 +14,9 @@ from dtlib.core.checks import as_clip, positive, whole_number
 from dtlib.video.formats import FOREIGN, IMAGES, TIFFS, entries, is_animated
 from dtlib.video.geometry import resize, scaled_shape
 from dtlib.video.stacks import open_mat, open_npy, open_tiff, open_webp
-from dtlib.video.stamps import Frame, OpenVideo, Stamped, clocked, usual_rate
+from dtlib.video.time import FPS, Frame, OpenVideo, Stamped, clocked, usual_rate
 
 MAX_BYTES = 2 << 30
-FPS = 25.0  # for formats that have no time of their own
 LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601, as FFmpeg weighs red, green and blue
 File = str | os.PathLike[str]
 _STACKS = {".npy": open_npy, ".mat": open_mat} | dict.fromkeys(TIFFS, open_tiff)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dtlib.core.files import READING_NPY
-from dtlib.video.stamps import OpenVideo, Stamped
+from dtlib.video.time import OpenVideo, Stamped
 
 BLOCK_VALUES = 1 << 22  # read at a time
 CHANNELS = (1, 3, 4)

@@ -11,13 +11,12 @@ from dtlib.core.checks import sides, whole_number
 from dtlib.video.geometry import MAX_SIDE
 
 MAX_VOXELS = 1 << 24
-Shape = tuple[int, ...]
 
 
 class _Scene:
     """One take of a texture: its grid, its random numbers, and its own scale and pace."""
 
-    def __init__(self, shape: Shape, rng: np.random.Generator) -> None:
+    def __init__(self, shape: tuple[int, ...], rng: np.random.Generator) -> None:
         self.shape, self.rng = shape, rng
         self.zoom, self.pace = rng.uniform(0.8, 1.25, 2).tolist()
         self.t, self.y, self.x = np.ix_(*(np.arange(float(n)) for n in shape))
@@ -126,22 +125,21 @@ _PAINTERS: dict[str, Callable[..., np.ndarray]] = {
 TEXTURES = tuple(_PAINTERS)
 
 
-def generate(name: str, shape: Sequence[int] = (32, 64, 64), seed: int = 0) -> np.ndarray:
+def generate(
+    name: str, shape: Sequence[int] = (32, 64, 64), seed: int = 0, **settings: float
+) -> np.ndarray:
     """Make a uint8 clip of one of `TEXTURES`, of `shape` (frames, height, width).
 
-    Each `seed` is another take, with its own scale, pace, exposure and sensor noise.
+    Each `seed` is another take, with its own scale, pace, exposure and sensor noise. "traffic" has
+    the setting `share`, for how much of the road has cars.
     """
     if name not in TEXTURES:
         raise ValueError(f"there is no texture {name!r}; choose from {', '.join(TEXTURES)}")
-    return film(name, sides("shape", shape, 3, MAX_SIDE), whole_number("seed", seed, 0))
-
-
-def film(name: str, shape: Shape, seed: int, *settings: float) -> np.ndarray:
-    """`generate`, with a texture's own settings, such as the share of the road that has cars."""
+    shape = sides("shape", shape, 3, MAX_SIDE)
     if np.prod(shape) > MAX_VOXELS:
         raise ValueError(f"a generated clip has at most {MAX_VOXELS:,} voxels; {shape} is too many")
-    rng = np.random.default_rng([seed, *name.encode()])
-    light = _PAINTERS[name](_Scene(shape, rng), *settings)
+    rng = np.random.default_rng([whole_number("seed", seed, 0), *name.encode()])
+    light = _PAINTERS[name](_Scene(shape, rng), **settings)
     contrast, brightness, grain = rng.uniform([170, 110, 1], [270, 145, 3.5]).tolist()
     levels = brightness + contrast * (light - 0.5) + grain * rng.standard_normal(shape)
     return levels.round().clip(0, 255).astype(np.uint8, order="C")

@@ -1,22 +1,44 @@
-"""Bringing videos to one frame rate, by their timestamps, without losing track of time."""
+"""Time: from a file's timestamps to a clock that only runs forward, and on to one frame rate."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import islice, pairwise
 from math import ceil
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlib.core.checks import as_clip, positive
-from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.read import FPS, timed_frames
-from dtlib.video.stamps import Frame
-
+FPS = 25.0  # for formats that have no time of their own
+JITTER = 4  # a stamp that falls back by more frames than this has started a new clock
+MEASURED = 48  # this many frames tell the frame rate
 LONG_FRAME = 1.3  # ticks. A shorter one is not repeated: a stutter misleads more than a quick pace
 MOST_REPEATS = 4  # or a time-lapse would cost as much as the days that it shows
 REPEAT = 0.25  # a frame that changes by no more than this share of the last step repeats
 TOO_SLOW = 0.6  # of the working rate
+
+
+class Stamped(NamedTuple):
+    """A frame's pixels, and the time and duration in seconds that its file claims, if any."""
+
+    pixels: np.ndarray
+    stamp: float | None = None
+    duration: float = 0.0
+
+
+class OpenVideo(NamedTuple):
+    """An open video. `count(enough)` counts its frames without decoding, and may stop at enough."""
+
+    frames: Iterator[Stamped]
+    count: Callable[[int], int]
+    longest_pause: float = np.inf  # a longer one is the seam between two recordings
+    lost: Sized = ()  # grows by an item for each frame that does not decode
+
+
+class Frame(NamedTuple):
+    """A frame's pixels, and when it is shown, in seconds from the first frame."""
+
+    pixels: np.ndarray
+    start: float
+    stop: float
 
 
 class Span(NamedTuple):
@@ -35,6 +57,30 @@ class Tick(NamedTuple):
     span: Span
 
 
+def clocked(source: OpenVideo, fps: float) -> Iterator[Frame]:
+    """Follow the stamps. Where one is missing, repeated or starts anew, go by the durations."""
+    pixels, newest, duration = next(source.frames)
+    start, step = 0.0, duration or 1 / fps
+    offset = -(newest or 0.0)
+    for following, stamp, duration in source.frames:
+        stop = start + step
+        if stamp is not None:
+            if newest is None or not -JITTER * step <= stamp - newest < source.longest_pause + step:
+                offset, newest = stop - stamp, stamp
+            elif stamp > newest:
+                stop, newest = max(start, stamp + offset), stamp
+        yield Frame(pixels, round(start, 9), round(stop, 9))
+        pixels, start, step = following, stop, duration or stop - start or step
+    yield Frame(pixels, round(start, 9), round(start + step, 9))
+
+
+def usual_rate(frames: Iterator[Frame]) -> float:
+    """Frames per second, leaving out pauses. A mean undoes the rounding of coarse stamps."""
+    gaps = np.array([frame.stop - frame.start for frame in islice(frames, MEASURED)])
+    middle = np.quantile(gaps[gaps > 0], 0.5, method="lower")
+    return round(1 / float(gaps[(gaps > middle / 1.7) & (gaps < middle * 1.7)].mean()), 3)
+
+
 def working_rate(rates: Sequence[float | None]) -> float | None:
     """A rate that nine videos in ten reach, since frames can be dropped but not made up.
 
@@ -47,28 +93,6 @@ def working_rate(rates: Sequence[float | None]) -> float | None:
     if not known.size:
         return None
     return float(np.quantile(known[known > np.median(known) / 4], 0.1, method="lower"))
-
-
-def ticks(
-    video: Any,
-    side: int,
-    rate: float | None,
-    fps: float | None = None,
-    colour: bool = False,
-    near: float = 0,
-) -> Iterator[Tick]:
-    """The frames of a clip or a `Path`, with a shorter side of `side` and `rate` to the second.
-
-    `fps` is the rate of a video that has no timestamps; without it, that video is at `rate`
-    already. Without a `rate`, each frame comes once. `near` is as in `timed_frames`.
-    """
-    fps = rate or FPS if fps is None else positive("fps", fps)
-    if isinstance(video, Path):
-        return at_rate(timed_frames(video, side, colour=colour, fps=fps, near=near), rate)
-    clip = as_clip(video, colour)
-    shape = scaled_shape(clip.shape[1], clip.shape[2], side)
-    small = (resize(frame[None], shape)[0] for frame in clip)
-    return at_rate((Frame(frame, t / fps, (t + 1) / fps) for t, frame in enumerate(small)), rate)
 
 
 def at_rate(frames: Iterable[Frame], rate: float | None) -> Iterator[Tick]:

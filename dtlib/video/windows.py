@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlib.core.checks import as_clip
+from dtlib.core.checks import as_clip, positive
 from dtlib.video.formats import MOVIES
-from dtlib.video.read import frame_rate, frame_shape
+from dtlib.video.geometry import resize, scaled_shape
+from dtlib.video.read import frame_rate, frame_shape, timed_frames
 from dtlib.video.tiles import runs, sample_evenly
-from dtlib.video.time import Span, Tick, joined, ticks, too_slow, working_rate
+from dtlib.video.time import FPS, Frame, Span, Tick, at_rate, joined, too_slow, working_rate
 
 FRAMES = 50  # of a sampled window
 SMALLEST = 16  # of a window, along each axis
@@ -60,6 +61,28 @@ def working_format(measures: Sequence[np.ndarray]) -> Format:
     sides = sides.clip(max=LARGEST)
     side = max(sides.min(), np.median(sides) // 2, SMALLEST)
     return Format(int(side), working_rate(rates.tolist()))
+
+
+def ticks(
+    video: Any,
+    side: int,
+    rate: float | None,
+    fps: float | None = None,
+    colour: bool = False,
+    near: float = 0,
+) -> Iterator[Tick]:
+    """The frames of a clip or a `Path`, with a shorter side of `side` and `rate` to the second.
+
+    `fps` is the rate of a video that has no timestamps; without it, that video is at `rate`
+    already. Without a `rate`, each frame comes once. `near` is as in `timed_frames`.
+    """
+    fps = rate or FPS if fps is None else positive("fps", fps)
+    if isinstance(video, Path):
+        return at_rate(timed_frames(video, side, colour=colour, fps=fps, near=near), rate)
+    clip = as_clip(video, colour)
+    shape = scaled_shape(clip.shape[1], clip.shape[2], side)
+    small = (resize(frame[None], shape)[0] for frame in clip)
+    return at_rate((Frame(frame, t / fps, (t + 1) / fps) for t, frame in enumerate(small)), rate)
 
 
 def sample(video: Any, working: Format, fps: float | None) -> list[Window]:

@@ -8,8 +8,8 @@ import av
 
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
-from dtlib.video.read import FPS, frame_rate, frame_shape, timed_frames
-from dtlib.video.stamps import Frame
+from dtlib.video.read import frame_rate, frame_shape, timed_frames
+from dtlib.video.time import FPS, Frame
 
 CONTAINERS = (".mp4", ".mov", ".mkv", ".avi")
 LEAST_HEIGHT, MOST_HEIGHT, MOST_WIDTH = 360, 480, 4096  # of a picture held sideways

@@ -8,8 +8,7 @@ from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
 from dtlib.plots.overlay import PALETTE, outline, overlay
 from dtlib.video.read import frame_shape, read_video
-from dtlib.video.stamps import Frame
-from dtlib.video.time import Span
+from dtlib.video.time import Frame, Span
 from dtlib.video.write import pictures, write_video
 from tests.video.files import write_movie
 

@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 
 from dtlib.video import frame_rate, generate, read_frames, read_video, timed_frames
-from dtlib.video.stamps import OpenVideo, Stamped, clocked
+from dtlib.video.time import OpenVideo, Stamped, clocked
 from tests.video.files import write_movie
 
 REORDERED = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dtlib.video.stamps import Frame
-from dtlib.video.time import at_rate, joined, ticks, too_slow
+from dtlib.video.time import Frame, at_rate, joined, too_slow
+from dtlib.video.windows import ticks
 
 
 def filmed(times, pictures=None):
