@@ -1,5 +1,6 @@
 """Which names on disk are worth reading."""
 
+from contextlib import suppress
 from pathlib import Path
 
 TIFFS = {".tif", ".tiff", ".btf", ".tf8", ".lsm"}
@@ -34,7 +35,7 @@ def is_animated(path: Path) -> bool:
     from PIL import Image
     from tifffile import TiffFile
 
-    try:
+    with suppress(Exception):  # reading it will say what is wrong
         if path.suffix.lower() in TIFFS:
             with TiffFile(path) as tiff:
                 pages = (page for page in tiff.pages if not page.aspage().is_reduced)
@@ -43,6 +44,4 @@ def is_animated(path: Path) -> bool:
         if path.suffix.lower() in (".png", ".webp"):
             with Image.open(path) as image:
                 return getattr(image, "is_animated", False)
-    except Exception:  # reading it will say what is wrong
-        pass
     return False

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -16,7 +15,7 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image
 
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.time import OpenVideo, Stamped
+from dtlib.video.time import Stamped
 
 LONGEST_PAUSE = 10.0  # seconds, in formats whose files can be joined end to end, as in FFmpeg
 NOT_CODED = 8  # bytes; MPEG-4 says "no new frame" in a packet of no more
@@ -27,25 +26,18 @@ BT709, UNSPECIFIED, YCGCO, BT2020 = 1, 2, 8, 9  # colour matrices, as ITU-T H.27
 FINE = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
-@contextmanager
-def open_movie(
-    path: Path, side: int | None, colour: bool, near: float = 0, rough: bool = False
-) -> Iterator[OpenVideo]:
-    """Open the video track that a player would show, or a single image, at a key frame."""
+def read_movie(
+    path: Path, side: int | None, colour: bool, lost: list, near: float = 0, rough: bool = False
+) -> Iterator[Stamped]:
+    """The frames of a movie or a single image. `lost` grows with each that does not decode."""
     whole = _check_whole(path)
-    with _container(path) as container:
-        cover = av.stream.Disposition.attached_pic
-        tracks = [track for track in container.streams.video if not track.disposition & cover]
-        if not tracks or container.format.name == "tty":  # FFmpeg offers to draw plain text
-            raise ValueError("the file has no video track")
-        track = max(tracks, key=lambda track: av.stream.Disposition.default in track.disposition)
+    with _opened(path) as (container, track):
         codec = track.codec_context
         codec.thread_type = "AUTO"
         if codec.width * codec.height > 1 << 22:  # in 4K, each of up to 16 threads takes 20 MB
             codec.thread_count = 3
         if near:
             container.seek((container.start_time or 0) + round(near * av.time_base))
-        lost: list[int | None] = []
         decoded = _decode(container, track, whole, lost)
         first = next(decoded, None)
         if near:  # the first packets may refer to frames that were skipped
@@ -56,27 +48,30 @@ def open_movie(
         shown_width = first.width * float(track.sample_aspect_ratio or 1)
         shape = None if side is None else scaled_shape(first.height, shown_width, side)
         deep = max(component.bits for component in first.format.components) > 8
-        convert = partial(_pixels, VideoReformatter(), shape, colour, deep, rough)
-        tick = _tick(container, track)
+        converter, tick = VideoReformatter(), _tick(container, track)
         # Careless MP4s stamp frames in decoding order, so that they seem due before they exist.
         early = first.dts is not None and first.pts is not None and first.dts > first.pts
         by_decoding = early or container.format.name == "avi"  # which has no other stamps
-
-        def stamped(frame: av.VideoFrame) -> Stamped:
-            pixels, stamp = convert(frame), frame.dts if by_decoding else frame.pts
-            upright = (pixels.swapaxes(0, 1) if turned else pixels)[::rows, ::columns]
-            time = stamp * tick if tick and stamp is not None else None
-            return Stamped(upright, time, frame.duration * tick)
-
-        frames = map(stamped, chain([first], decoded))
         pause = LONGEST_PAUSE if Flags.ts_discont in Flags(container.format.flags) else np.inf
-        yield OpenVideo(frames, partial(_count, path, track.index), pause, lost)
+        for frame in chain([first], decoded):
+            pixels = _pixels(converter, shape, colour, deep, rough, frame)
+            upright = (pixels.swapaxes(0, 1) if turned else pixels)[::rows, ::columns]
+            stamp = frame.dts if by_decoding else frame.pts
+            time = stamp * tick if tick and stamp is not None else None
+            yield Stamped(upright, time, frame.duration * tick, pause)
+
+
+def count_frames(path: Path, enough: int) -> int:
+    """Count packets, up to `enough`, since the header's frame count may be wrong or missing."""
+    with _opened(path) as (container, track):
+        shown = (1 for packet in container.demux(track) if packet.size and not packet.is_discard)
+        return sum(islice(shown, enough))
 
 
 def entry_points(path: Path, most: int, least_seconds: float) -> list[float]:
     """Times throughout a long movie, up to 5 s from its end, that lead to different key frames."""
     found: dict[int | None, float] = {}
-    with suppress(av.FFmpegError, OSError), _container(path) as container:
+    with suppress(av.FFmpegError, OSError, ValueError), _opened(path) as (container, _):
         if (seconds := (container.duration or 0) / av.time_base) > least_seconds:
             for near in np.linspace(0, seconds - 5, most).tolist():
                 container.seek((container.start_time or 0) + round(near * av.time_base))
@@ -86,16 +81,20 @@ def entry_points(path: Path, most: int, least_seconds: float) -> list[float]:
 
 
 @contextmanager
-def _container(path: Path) -> Iterator[InputContainer]:
-    """FFmpeg gets an open file, since it could take a name for a URL or a numbered pattern."""
-    with path.open("rb") as file:
+def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """A file's container, and the video track that a player would show."""
+    with path.open("rb") as file:  # FFmpeg could take a name for a URL or a numbered pattern
         # A network camera's stream of JPEGs reads best as if its boundaries were not there.
         kind = "mjpeg" if file.peek().startswith(b"--") else None
         local = {"protocol_whitelist": "file"}  # a playlist must not reach the network
         # Only PyAV 18 minds the encoding of tags, and has an option for it.
         tags: dict = {"metadata_errors": "replace"} if hasattr(Container, "metadata_errors") else {}
         with av.open(file, "r", kind, container_options=local, **tags) as container:
-            yield container
+            cover, default = av.stream.Disposition.attached_pic, av.stream.Disposition.default
+            tracks = [track for track in container.streams.video if not track.disposition & cover]
+            if not tracks or container.format.name == "tty":  # FFmpeg offers to draw plain text
+                raise ValueError("the file has no video track")
+            yield container, max(tracks, key=lambda track: default in track.disposition)
 
 
 def _tick(container: InputContainer, track: av.VideoStream) -> float:
@@ -104,14 +103,6 @@ def _tick(container: InputContainer, track: av.VideoStream) -> float:
     bare = Flags.no_timestamps in Flags(kind.flags) or kind.name.endswith("_pipe")
     untimed = kind.name == "image2" or bare and not track.codec_context.framerate
     return 0.0 if untimed else float(track.time_base or 0)
-
-
-def _count(path: Path, track: int, enough: int) -> int:
-    """Count packets, since the header's frame count may be wrong or missing."""
-    with _container(path) as container:
-        packets = container.demux(container.streams[track])
-        shown = (1 for packet in packets if packet.size and not packet.is_discard)
-        return sum(islice(shown, enough))
 
 
 def _decode(

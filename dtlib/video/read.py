@@ -1,8 +1,8 @@
 """Reading any supported file or folder of frames, whole or frame by frame."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,13 @@ from dtlib.core.cache import warn
 from dtlib.core.checks import as_clip, positive, whole_number
 from dtlib.video.formats import FOREIGN, IMAGES, TIFFS, entries, is_animated
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.stacks import open_mat, open_npy, open_tiff, open_webp
-from dtlib.video.time import FPS, Frame, OpenVideo, Stamped, clocked, usual_rate
+from dtlib.video.stacks import read_mat, read_npy, read_tiff, read_webp
+from dtlib.video.time import FPS, Frame, Stamped, clocked, usual_rate
 
 MAX_BYTES = 2 << 30
 LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601, as FFmpeg weighs red, green and blue
 File = str | os.PathLike[str]
-_STACKS = {".npy": open_npy, ".mat": open_mat} | dict.fromkeys(TIFFS, open_tiff)
+_STACKS = {".npy": read_npy, ".mat": read_mat} | dict.fromkeys(TIFFS, read_tiff)
 
 
 def read_video(
@@ -56,30 +56,31 @@ def read_video(
     >>> read_video(path, start=5, side=20).shape
     (15, 20, 30)
     """
+    from dtlib.video.movies import count_frames
+
     start = whole_number("start", start, 0)
     frames = None if frames is None else whole_number("frames", frames, 1)
-    with _reading(path, side, colour) as source:
-        rest = _alike(islice(source.frames, start, None))
-        first = next(rest, None)
-        if first is None:
-            raise ValueError(f"the video ends before frame {start}")
-        most = MAX_BYTES // first.nbytes
-        if (frames is None or frames > most) and source.count(start + most + 1) > start + most:
-            raise ValueError(
-                f"more than {most:,} frames of {first.shape[1]}×{first.shape[0]} pixels do not fit "
-                f"in {MAX_BYTES / 2**30:g} GiB; ask read_video for less with start=, frames= or "
-                "side=, or stream them with dtlib.video.read_frames"
-            )
-        wanted = islice(chain([first], rest), frames)
-        return np.fromiter(wanted, np.dtype((first.dtype, first.shape)))
+    with closing(_read(path, side, colour)) as stream:
+        if (first := next(islice(stream, start, None), None)) is None:
+            raise ValueError(f"{path}: the video ends before frame {start}")
+        pixels, most = first.pixels, MAX_BYTES // first.pixels.nbytes
+        if frames is None or frames > most:
+            total = first.total or count_frames(Path(path).expanduser(), start + most + 1)
+            if total > start + most:
+                raise ValueError(
+                    f"{path}: more than {most:,} frames of {pixels.shape[1]}×{len(pixels)} pixels "
+                    f"do not fit in {MAX_BYTES / 2**30:g} GiB; ask read_video for less with "
+                    "start=, frames= or side=, or stream them with dtlib.video.read_frames"
+                )
+        wanted = _alike(path, islice(chain([first], stream), frames))
+        return np.fromiter(wanted, np.dtype((pixels.dtype, pixels.shape)))
 
 
 def read_frames(
     path: File, side: int | None = None, *, colour: bool = False
 ) -> Iterator[np.ndarray]:
     """Yield the frames of `read_video` one at a time, in memory that does not grow."""
-    with _reading(path, side, colour) as source:
-        yield from _alike(source.frames)
+    return _alike(path, _read(path, side, colour))
 
 
 def timed_frames(
@@ -107,109 +108,89 @@ def timed_frames(
     rough : bool
         Resize a movie quickly and a little less finely, for pictures that are only looked at.
     """
-    fps = positive("fps", fps)
-    with _reading(path, side, colour, near=near, rough=rough) as source:
-        yield from clocked(source, fps)
+    return clocked(_read(path, side, colour, near=near, rough=rough), positive("fps", fps))
 
 
 def frame_rate(path: File) -> float | None:
     """The usual rate of a video's first frames, by their timestamps, or None if they have none."""
-    with _opened(path) as source:
-        first = next(source.frames)
-        frames = clocked(source._replace(frames=chain([first], source.frames)), FPS)
-        return usual_rate(frames) if first.stamp is not None or first.duration else None
+    first = next(stream := _read(path, quiet=True))
+    timed = first.stamp is not None or first.duration
+    return usual_rate(clocked(chain([first], stream), FPS)) if timed else None
 
 
 def frame_shape(path: File, side: int | None = None) -> tuple[int, ...]:
     """The height and width of the first frame that `read_frames` would give."""
-    with _opened(path, side) as source:
-        return next(source.frames).pixels.shape
+    return next(_read(path, side, quiet=True)).pixels.shape
 
 
-def _alike(frames: Iterator[Stamped]) -> Iterator[np.ndarray]:
+def _alike(path: File, frames: Iterator[Stamped]) -> Iterator[np.ndarray]:
     first = None
-    for pixels, _, _ in frames:
+    for pixels, *_ in frames:
         first = pixels if first is None else first
         if (pixels.shape, pixels.dtype) != (first.shape, first.dtype):
-            kinds = (f"{f.shape[1]}×{f.shape[0]} {f.dtype}" for f in (first, pixels))
+            kinds = " and ".join(f"{f.shape[1]}×{f.shape[0]} {f.dtype}" for f in (first, pixels))
             hint = "" if pixels.shape == first.shape else "; side= brings them to one size"
-            raise ValueError(f"its frames differ in size or depth: {' and '.join(kinds)}{hint}")
+            raise ValueError(f"{path}: its frames differ in size or depth: {kinds}{hint}")
         yield pixels
 
 
-@contextmanager
-def _reading(path: File, side: int | None, colour: bool, **movie: Any) -> Iterator[OpenVideo]:
-    """`_opened`, and a warning once the caller has all the frames that it wants."""
-    with _opened(path, side, colour, **movie) as source, suppress(GeneratorExit):
-        yield source
-    if source.lost:
-        warn(f"{path} is damaged: at least {len(source.lost):,} of its frames could not be decoded")
-
-
-@contextmanager
-def _opened(
-    path: File, side: Any = None, colour: bool = False, **movie: Any
-) -> Iterator[OpenVideo]:
-    """Open `path` by its kind. Whatever goes wrong while it is open is told with its name."""
-    from dtlib.video.movies import open_movie
+def _read(
+    path: File, side: int | None = None, colour: bool = False, quiet: bool = False, **movie: Any
+) -> Generator[Stamped, None, None]:
+    """Read `path` by its kind. Errors are told with its name, and so is damage, unless `quiet`."""
+    from dtlib.video.movies import read_movie
 
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"expected the path of a video, not {type(path).__name__}")
     file = Path(path).expanduser()
     if not file.stat().st_size and not file.is_dir():
         raise ValueError(f"{path}: the file is empty")
-    suffix = file.suffix.lower()
-    opener = open_webp if suffix == ".webp" and is_animated(file) else _STACKS.get(suffix)
+    suffix, lost = file.suffix.lower(), list[Any]()
+    reader = read_webp if suffix == ".webp" and is_animated(file) else _STACKS.get(suffix)
     try:
         if file.is_dir():
-            yield _fitted(_folder(file, colour), side, colour)
-        elif opener:
-            with opener(file) as stack:
-                yield _fitted(stack, side, colour)
+            yield from _fitted(_read_folder(file, colour), side, colour)
+        elif reader:
+            yield from _fitted(reader(file), side, colour)
         elif suffix in FOREIGN:
             raise ValueError(
                 f"dtlib does not read {suffix} files; load the frames with that format's library, "
                 "and pass the array of shape (frames, height, width), or save it with numpy.save"
             )
         else:
-            with open_movie(file, side, colour, **movie) as source:
-                yield source
+            yield from read_movie(file, side, colour, lost, **movie)
+    except GeneratorExit:  # the caller has all the frames that it wants, but some may be missing
+        pass
     except Exception as error:  # each decoder has errors of its own, few of them ValueErrors
         if type(error) is ValueError:
             raise ValueError(f"{path}: {error}") from error
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"{path}: not a readable video ({cause})") from error
+    if lost and not quiet:
+        warn(f"{path} is damaged: at least {len(lost):,} of its frames could not be decoded")
 
 
-def _fitted(stack: OpenVideo, side: int | None, colour: bool) -> OpenVideo:
+def _fitted(frames: Iterator[Stamped], side: int | None, colour: bool) -> Iterator[Stamped]:
     """Stored frames, finite and in the colours and size asked for. Transparency is dropped."""
-
-    def frames() -> Iterator[Stamped]:
-        shape = None
-        for pixels, stamp, duration in stack.frames:
-            clip = as_clip(pixels[None], colour=True)
-            if clip.ndim == 4 and not colour:
-                grey = clip @ LUMA
-                clip = (grey if clip.dtype.kind == "f" else grey.round()).astype(clip.dtype)
-            if side is not None:
-                shape = shape or scaled_shape(pixels.shape[0], pixels.shape[1], side)
-                clip = resize(clip, shape)
-            pixels = np.dstack([*clip] * 3) if colour and clip.ndim == 3 else clip[0]
-            yield Stamped(pixels, stamp, duration)
-
-    return stack._replace(frames=frames())
+    shape = None
+    for frame in frames:
+        clip = as_clip(frame.pixels[None], colour=True)
+        if clip.ndim == 4 and not colour:
+            grey = clip @ LUMA
+            clip = (grey if clip.dtype.kind == "f" else grey.round()).astype(clip.dtype)
+        if side is not None:
+            shape = shape or scaled_shape(clip.shape[1], clip.shape[2], side)
+            clip = resize(clip, shape)
+        pixels = np.dstack([*clip] * 3) if colour and clip.ndim == 3 else clip[0]
+        yield frame._replace(pixels=pixels)
 
 
-def _folder(folder: Path, colour: bool) -> OpenVideo:
+def _read_folder(folder: Path, colour: bool) -> Iterator[Stamped]:
     images = [path for path in entries(folder) if path.suffix.lower() in IMAGES]
     if not images:
         raise ValueError("the folder has no images to read as frames")
-    return OpenVideo((_image(path, colour) for path in images), lambda _: len(images))
-
-
-def _image(path: Path, colour: bool) -> Stamped:
-    with _opened(path, None, colour) as source:
-        frame, *others = islice(source.frames, 2)
+    for path in images:
+        frame, *others = islice(_read(path, None, colour, quiet=True), 2)
         if others:
-            raise ValueError("in a folder of frames, each file must be a single image")
-        return Stamped(frame.pixels)
+            raise ValueError(f"{path}: in a folder of frames, each file must be a single image")
+        yield Stamped(frame.pixels, total=len(images))

@@ -1,7 +1,6 @@
 """Frames that FFmpeg does not decode: TIFF, NumPy, MATLAB and animated WebP. Colours come last."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -9,61 +8,54 @@ from typing import Any
 import numpy as np
 
 from dtlib.core.files import READING_NPY
-from dtlib.video.time import OpenVideo, Stamped
+from dtlib.video.time import Stamped
 
 BLOCK_VALUES = 1 << 22  # read at a time
 CHANNELS = (1, 3, 4)
 MOST_CHANNELS = 7  # that ImageJ overlays. More are frames, which tifffile calls channels by default
 
 
-@contextmanager
-def open_npy(path: Path) -> Iterator[OpenVideo]:
-    """Open an array that has time first."""
-    from numpy.lib.format import open_memmap
+def read_npy(path: Path) -> Iterator[Stamped]:
+    """The frames of an array that has time first."""
 
     def mapped() -> np.ndarray:
         with READING_NPY:
-            return open_memmap(path, "r")
+            return np.lib.format.open_memmap(path, "r")
 
     try:
         shape = mapped().shape
     except ValueError as error:
         raise ValueError(f"not a readable video: truncated, or not an array ({error})") from error
     # A new map for each block, so that the pages already read leave memory.
-    yield _blocks(shape, lambda times: np.array(mapped()[times]))
+    yield from _blocks(shape, lambda times: np.array(mapped()[times]))
 
 
-@contextmanager
-def open_mat(path: Path) -> Iterator[OpenVideo]:
-    """Open the one array of three or more dimensions in a MATLAB file, which has time last."""
+def read_mat(path: Path) -> Iterator[Stamped]:
+    """The frames of a MATLAB file's one array of three or more axes, which has time last."""
     import h5py
     from scipy.io import loadmat, whosmat
 
     if h5py.is_hdf5(path):  # version 7.3, which stores the axes in reverse
         with h5py.File(path) as file:
             name = _only([name for name in file if getattr(file[name], "ndim", 0) > 2])
-            yield _transposed(file[name])
+            yield from _transposed(file[name])
     else:
         name = _only([name for name, shape, _ in whosmat(path) if len(shape) > 2])
-        yield _transposed(loadmat(path, variable_names=[name], mat_dtype=True)[name].T)
+        yield from _transposed(loadmat(path, variable_names=[name], mat_dtype=True)[name].T)
 
 
-@contextmanager
-def open_webp(path: Path) -> Iterator[OpenVideo]:
-    """Open an animated WebP."""
+def read_webp(path: Path) -> Iterator[Stamped]:
+    """The frames of an animated WebP."""
     from PIL import Image, ImageSequence
 
     with Image.open(path) as image:
-        frames = (
-            Stamped(np.array(frame.convert("RGB")), None, frame.info["duration"] / 1000)
-            for frame in ImageSequence.Iterator(image)
-        )
-        yield OpenVideo(frames, lambda _: getattr(image, "n_frames", 1))
+        for frame in ImageSequence.Iterator(image):
+            pixels, total = np.array(frame.convert("RGB")), getattr(image, "n_frames", 1)
+            yield Stamped(pixels, duration=frame.info["duration"] / 1000, total=total)
 
 
-@contextmanager
-def open_tiff(path: Path) -> Iterator[OpenVideo]:
-    """Open a TIFF whose pages, or the slices of whose one volume, are frames."""
+def read_tiff(path: Path) -> Iterator[Stamped]:
+    """The frames of a TIFF whose pages, or the slices of whose one volume, are frames."""
     import tifffile
 
     with tifffile.TiffFile(path) as tiff:
@@ -74,15 +66,15 @@ def open_tiff(path: Path) -> Iterator[OpenVideo]:
         series = tiff.series[0]
         if not series.is_truncated and count < (tiff.imagej_metadata or {}).get("images", 0):
             raise ValueError("the file is truncated: it has fewer pages than its header says")
+        if all(page.aspage().is_reduced for page in tiff.pages):
+            raise ValueError("not a readable video: its pages are only thumbnails")
         length = _one_video(tiff)
         if series.is_truncated:  # ImageJ lists only the first page of a stack above 4 GB
-            yield _blocks(
-                series.shape, lambda times: np.array(tifffile.memmap(path, mode="r")[times])
-            )
+            yield from _blocks(series.shape, lambda t: np.array(tifffile.memmap(path, mode="r")[t]))
         else:
-            pages = (tiff.pages.get(index).aspage() for index in range(count))
-            frames = (frame for page in pages if not page.is_reduced for frame in _slices(page))
-            yield OpenVideo(map(Stamped, frames), lambda _: length)
+            for page in (tiff.pages.get(index).aspage() for index in range(count)):
+                if not page.is_reduced:
+                    yield from (Stamped(frame, total=length) for frame in _slices(page))
 
 
 def _one_video(tiff: Any) -> int:
@@ -95,9 +87,7 @@ def _one_video(tiff: Any) -> int:
         stacked = [(axis, n) for axis, n in sizes if axis not in "YXS" and n > 1]
         axis, n = stacked[0] if stacked else ("T", 1)
         if len(stacked) > 1 or not (axis in "TZIQ" or axis == "C" and n > MOST_CHANNELS):
-            raise ValueError(
-                f"the axes {series.axes} of shape {series.shape} are ambiguous; {advice}"
-            )
+            raise ValueError(f"its axes {series.axes} of {series.shape} are ambiguous; {advice}")
         # Frames that were appended one by one are a series each.
         if len(own) > 1 and (stacked or tiff.is_ome or series.shape != own[0].shape):
             raise ValueError(f"it holds {len(own)} series of images; {advice}")
@@ -131,13 +121,11 @@ def _slices(page: Any) -> np.ndarray:
 def _only(names: list[str]) -> str:
     if len(names) != 1:
         found = f"several: {', '.join(names)}" if names else "none"
-        raise ValueError(
-            f"expected one variable of shape (height, width, frames), but found {found}"
-        )
+        raise ValueError(f"expected one array of shape (height, width, frames), but found {found}")
     return names[0]
 
 
-def _transposed(stored: Any) -> OpenVideo:
+def _transposed(stored: Any) -> Iterator[Stamped]:
     """Frames of a MATLAB array whose axes are reversed: (frames, any colours, width, height)."""
     shape = stored.shape[::-1]
     if shape[2:] == (3,):
@@ -145,7 +133,7 @@ def _transposed(stored: Any) -> OpenVideo:
     return _blocks((shape[-1], *shape[:-1]), lambda times: np.moveaxis(stored[times].T, -1, 0))
 
 
-def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> OpenVideo:
+def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> Iterator[Stamped]:
     """Frames of an array that has time first, and any colours on its second or last axis."""
     colours = [axis for axis in (1, -1) if len(shape) > 1 and shape[axis] in CHANNELS]
     if not (len(shape) == 3 and shape[-1] != 3 or len(shape) == 4 and len(colours) == 1):
@@ -156,7 +144,7 @@ def _blocks(shape: tuple[int, ...], read: Callable[[slice], np.ndarray]) -> Open
     if 0 in shape:
         raise ValueError(f"the array is empty: its shape is {shape}")
     step = 1 + BLOCK_VALUES // prod(shape[1:])
-    frames = (frame for t in range(0, shape[0], step) for frame in read(slice(t, t + step)))
-    if len(shape) == 4 and colours == [1]:
-        frames = (np.moveaxis(frame, 0, -1) for frame in frames)
-    return OpenVideo(map(Stamped, frames), lambda _: shape[0])
+    for start in range(0, shape[0], step):
+        for frame in read(slice(start, start + step)):
+            pixels = np.moveaxis(frame, 0, -1) if len(shape) == 4 and colours == [1] else frame
+            yield Stamped(pixels, total=shape[0])

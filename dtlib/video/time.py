@@ -1,6 +1,6 @@
 """Time: from a file's timestamps to a clock that only runs forward, and on to one frame rate."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from math import ceil
 from typing import Any, NamedTuple
@@ -17,20 +17,13 @@ TOO_SLOW = 0.6  # of the working rate
 
 
 class Stamped(NamedTuple):
-    """A frame's pixels, and the time and duration in seconds that its file claims, if any."""
+    """What every reader yields: a frame's pixels, and all that its file claims, in seconds."""
 
     pixels: np.ndarray
     stamp: float | None = None
     duration: float = 0.0
-
-
-class OpenVideo(NamedTuple):
-    """An open video. `count(enough)` counts its frames without decoding, and may stop at enough."""
-
-    frames: Iterator[Stamped]
-    count: Callable[[int], int]
     longest_pause: float = np.inf  # a longer one is the seam between two recordings
-    lost: Sized = ()  # grows by an item for each frame that does not decode
+    total: int | None = None  # of the file's frames, where its header can be trusted
 
 
 class Frame(NamedTuple):
@@ -57,15 +50,15 @@ class Tick(NamedTuple):
     span: Span
 
 
-def clocked(source: OpenVideo, fps: float) -> Iterator[Frame]:
+def clocked(frames: Iterator[Stamped], fps: float) -> Iterator[Frame]:
     """Follow the stamps. Where one is missing, repeated or starts anew, go by the durations."""
-    pixels, newest, duration = next(source.frames)
+    pixels, newest, duration, longest_pause, _ = next(frames)
     start, step = 0.0, duration or 1 / fps
     offset = -(newest or 0.0)
-    for following, stamp, duration in source.frames:
+    for following, stamp, duration, *_ in frames:
         stop = start + step
         if stamp is not None:
-            if newest is None or not -JITTER * step <= stamp - newest < source.longest_pause + step:
+            if newest is None or not -JITTER * step <= stamp - newest < longest_pause + step:
                 offset, newest = stop - stamp, stamp
             elif stamp > newest:
                 stop, newest = max(start, stamp + offset), stamp

@@ -21,7 +21,7 @@ def test_features_are_identical_on_a_cluster_that_loses_a_worker(tmp_path, monke
 
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **settings) as cluster, ThreadPoolExecutor() as pool:
-        monkeypatch.setattr("dtlib.video.read._opened", None)  # only the workers can read now
+        monkeypatch.setattr("dtlib.video.read._read", None)  # only the workers can read now
         remote = [str(tmp_path / "remote.csv"), "--scheduler", cluster.scheduler_address]
         status = pool.submit(main, command + remote)
         while not finished() and not status.done():

@@ -192,6 +192,9 @@ def test_a_tiff_thumbnail_is_no_frame(tmp_path, clip):
         tiff.write(clip)
         tiff.write(clip[0, ::4, ::4], subfiletype=1)
     np.testing.assert_array_equal(read_video(tmp_path / "a.tif"), clip)
+    tifffile.imwrite(tmp_path / "a.tif", clip[0], subfiletype=1)
+    with pytest.raises(ValueError, match="a.tif.*only thumbnails"):
+        read_video(tmp_path / "a.tif")
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -270,3 +273,12 @@ def test_streaming_holds_a_fraction_of_the_video(tmp_path, name, save):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == len(long) and peak < long.size / 3
+
+
+@pytest.mark.parametrize("name", ["a.npy", "v73.MAT", "a.tif", "volume.tif", "png frames"])
+def test_a_stack_that_cannot_fit_is_refused(tmp_path, clip, name, monkeypatch):
+    WRITERS[name](tmp_path / name, clip)
+    monkeypatch.setattr("dtlib.video.read.MAX_BYTES", clip[:11].nbytes)
+    with pytest.raises(ValueError, match=f"{name}: more than 11 frames"):
+        read_video(tmp_path / name)
+    assert len(read_video(tmp_path / name, start=1)) == 11

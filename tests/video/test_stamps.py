@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 
 from dtlib.video import frame_rate, generate, read_frames, read_video, timed_frames
-from dtlib.video.time import OpenVideo, Stamped, clocked
+from dtlib.video.time import Stamped, clocked
 from tests.video.files import write_movie
 
 REORDERED = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
@@ -83,7 +83,7 @@ def test_a_long_pause_of_a_screen_recorder_is_kept(tmp_path, clip):
     ],
 )
 def test_faulty_stamps_never_turn_the_clock_back(stamps, starts):
-    frames = clocked(OpenVideo((Stamped(None, stamp, 1) for stamp in stamps), None), 25)
+    frames = clocked((Stamped(None, stamp, 1) for stamp in stamps), 25)
     assert [frame.start for frame in frames] == starts
 
 
