@@ -1,24 +1,14 @@
-"""Vectors of WIDTH unsigned integers, for the walks."""
+"""Vectors of WIDTH lanes, for the walks: mostly bytes, and wider for pixels and addresses."""
 
 import operator
 from functools import reduce
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from dtlib.simd.vectors import (
-    Vector,
-    by_value,
-    check_bounds,
-    intrinsic,
-    lanewise,
-    pick,
-    repeat,
-    window,
-)
+from dtlib.simd.vectors import Vector, by_value, check_bounds, intrinsic, pick, spread, window
 
 WIDTH = 128  # several registers, so that their instructions overlap
 BYTES = Vector(types.uint8, WIDTH)
@@ -35,29 +25,17 @@ class Rows(types.Type):
 by_value(Rows)
 
 
-def _convert(builder: Any, value: Any, kind: Vector) -> Any:
-    """A number or a vector as a vector of this kind."""
-    if not isinstance(value.type, ir.VectorType):
-        value = repeat(builder, value, WIDTH)
-    resize = builder.trunc if value.type.element.width > kind.dtype.bitwidth else builder.zext
-    return resize(value, kind.llvm)
-
-
-def _holds(builder: Any, mask: Any) -> Any:
-    return builder.icmp_signed("<", mask, mask.type(None))
-
-
 @intrinsic
-def byte(typing: Any, values: Any) -> Any:
-    """The lowest byte of a number or of each lane."""
-    return BYTES(values), lambda c, builder, s, args: _convert(builder, args[0], BYTES)
+def byte(typing: Any, value: Any) -> Any:
+    """The same byte in every lane."""
+    return BYTES(value), lambda c, builder, s, args: spread(c, builder, args[0], value, BYTES)
 
 
 @intrinsic
 def widen(typing: Any, values: Any, array: Any) -> Any:
-    """A number or a vector, in lanes as wide as the array's elements."""
+    """Bytes, in lanes as wide as the array's elements."""
     kind = Vector(array.dtype, WIDTH)
-    return kind(values, array), lambda c, builder, s, args: _convert(builder, args[0], kind)
+    return kind(values, array), lambda c, builder, s, args: builder.zext(args[0], kind.llvm)
 
 
 def _dealing(kind: Vector) -> tuple[int, Any]:
@@ -68,7 +46,7 @@ def _dealing(kind: Vector) -> tuple[int, Any]:
 
 @intrinsic
 def pack(typing: Any, values: Any) -> Any:
-    """As `byte`, but in another order of lanes: the vector's parts are laid over each other.
+    """The lowest byte of each lane, in another order: the vector's parts are laid over each other.
 
     Shifts do that. To keep the order, bytes would cross their registers, which is slower.
     """
@@ -97,38 +75,8 @@ def unpack(typing: Any, values: Any, array: Any) -> Any:
 
 
 @intrinsic
-def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """As numpy.where; `no` must be a vector."""
-    return no(mask, yes, no), lanewise(lambda b, m, x, y: b.select(_holds(b, m), x, y))
-
-
-@intrinsic
-def count(typing: Any, mask: Any) -> Any:
-    """In how many lanes a mask holds."""
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(_holds(builder, args[0]), ir.IntType(WIDTH))
-        return builder.trunc(builder.ctpop(bits), cgutils.int32_t)
-
-    return types.int32(mask), lower
-
-
-@intrinsic
-def float_distance(typing: Any, a: Any, b: Any) -> Any:
-    """|a - b| for the bit patterns of floats. The results' patterns sort as their values do."""
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide, floats = Vector(types.uint64, WIDTH), ir.VectorType(ir.DoubleType(), WIDTH)
-        x, y = (builder.bitcast(_convert(builder, arg, wide), floats) for arg in args)
-        bits = builder.bitcast(builder.fsub(x, y), wide.llvm)
-        return _convert(builder, builder.and_(bits, wide.llvm([2**63 - 1] * WIDTH)), a)
-
-    return a(a, b), lower
-
-
-@intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """array[start : start + WIDTH], of a flat, contiguous array of unsigned integers."""
+    """array[start : start + WIDTH], of a flat, contiguous array."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(window(context, builder, array, args[0], args[1], WIDTH), align=1)
@@ -162,10 +110,8 @@ def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(args[0], [index])
 
 
-type_callable(operator.getitem)(lambda c: lambda a, i: a.row if isinstance(a, Rows) else None)
-type_callable(operator.setitem)(
-    lambda c: lambda a, i, value: types.void if isinstance(a, Rows) else None
-)
+type_callable(operator.getitem)(lambda c: lambda a, i: a.row if type(a) is Rows else None)
+type_callable(operator.setitem)(lambda c: lambda a, i, _: types.void if type(a) is Rows else None)
 
 
 @lower_builtin(operator.getitem, Rows, types.Integer)
@@ -175,5 +121,5 @@ def _get_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(operator.setitem, Rows, types.Integer, types.Any)
 def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    value = _convert(builder, args[2], signature.args[0].row)
+    value = spread(context, builder, args[2], signature.args[2], signature.args[0].row)
     builder.store(value, _row(context, builder, signature, args))

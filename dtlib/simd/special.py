@@ -9,7 +9,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from dtlib.simd.floats import fill, shift_bits
 from dtlib.simd.jit import kernel
-from dtlib.simd.vectors import if_less
+from dtlib.simd.vectors import where
 
 EXP_RANGE = 600.0
 _POLE = 2.1  # from t = 0 to 1, log Γ needs a third fewer terms in 1 / (t + _POLE) than in t
@@ -63,4 +63,4 @@ def log_gammas(ratio: Any, inverse: Any, log: Any) -> tuple:
     u = 1 / (t + _POLE)
     below = t * (t - 1) * _polynomial(_BELOW_ONE, u)
     above = (r + 0.5) * max(log, 0 - log) + (1 - r) + (t - 1) * _polynomial(_ABOVE_ONE, u)
-    return if_less(ratio, 1, below, above), if_less(inverse, 1, below, above)
+    return where(ratio < 1, below, above), where(inverse < 1, below, above)

@@ -43,9 +43,15 @@ def pick(builder: Any, a: Any, b: Any, lanes: Sequence[int]) -> Any:
 
 def repeat(builder: Any, value: Any, width: int) -> Any:
     """A vector with `value` in each of `width` lanes."""
-    zeros = ir.VectorType(value.type, width)(None)
-    one = builder.insert_element(zeros, value, cgutils.int32_t(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, width)(None))
+    one = builder.insert_element(ir.VectorType(value.type, width)(None), value, cgutils.int32_t(0))
+    return pick(builder, one, one, [0] * width)
+
+
+def spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
+    """A vector as it is, or a plain number in every lane of a vector of the type `like`."""
+    if isinstance(kind, Vector):
+        return value
+    return repeat(builder, context.cast(builder, value, kind, like.dtype), like.width)
 
 
 def among(*kinds: Any) -> Any:
@@ -57,12 +63,8 @@ def lanewise(emit: Callable[..., Any]) -> Any:
     """Build a call as `emit(builder, *vectors)`, once the plain numbers have been spread out."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        like, vectors = among(*signature.args), list(args)
-        for i, kind in enumerate(signature.args):
-            if not isinstance(kind, Vector):
-                number = context.cast(builder, args[i], kind, like.dtype)
-                vectors[i] = repeat(builder, number, like.width)
-        return emit(builder, *vectors)
+        like, pairs = among(*signature.args), zip(args, signature.args, strict=True)
+        return emit(builder, *(spread(context, builder, *pair, like) for pair in pairs))
 
     return build
 
@@ -98,24 +100,35 @@ def _mask(sign: str, builder: Any, a: Any, b: Any) -> Any:
     return builder.sext(_holds(sign, builder, a, b), ir.VectorType(ir.IntType(8), a.type.count))
 
 
-def _if_less(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
-    return builder.select(_holds("<", builder, a, b), yes, no)
+def _is_set(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("<", mask, mask.type(None))
 
 
 @intrinsic
-def if_less(typing: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
-    """`yes if a < b else no`, in each lane."""
-    return among(a, b, yes, no)(a, b, yes, no), lanewise(_if_less)
+def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """As numpy.where; `no` must be a vector."""
+    return no(mask, yes, no), lanewise(lambda b, m, x, y: b.select(_is_set(b, m), x, y))
+
+
+@intrinsic
+def count(typing: Any, mask: Any) -> Any:
+    """In how many lanes a mask holds."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(_is_set(builder, args[0]), ir.IntType(mask.width))
+        return builder.trunc(builder.ctpop(bits), cgutils.int32_t)
+
+    return types.int32(mask), build
 
 
 for _name in "add", "sub", "mul", "truediv", "and_", "or_", "xor", "lshift", "rshift":
     _instruction = {"truediv": "div", "lshift": "shl", "rshift": "lshr"}.get(_name, _name)
     for _form in _name, "i" + _name.rstrip("_"):
         _define(getattr(operator, _form), partial(_arithmetic, _instruction))
-for _name, _sign in {"eq": "==", "ne": "!=", "le": "<=", "ge": ">="}.items():
+for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "ge": ">="}.items():
     _define(getattr(operator, _name), partial(_mask, _sign), mask=True)
-_define(min, lambda builder, a, b: _if_less(builder, a, b, a, b))
-_define(max, lambda builder, a, b: _if_less(builder, b, a, a, b))
+_define(min, lambda builder, a, b: builder.select(_holds("<", builder, a, b), a, b))
+_define(max, lambda builder, a, b: builder.select(_holds("<", builder, b, a), a, b))
 
 
 def check_bounds(context: Any, builder: Any, index: Any, size: Any) -> None:

@@ -10,15 +10,16 @@ save most of the steps:
 - A walk that comes back need not go round again to prove a cycle: the record of its first lap
   decides (see `_closes`). So a length l costs l steps.
 - Span 1 needs no walk of its own. It follows span 2 until the best step leads back, and then
-  swings between the last two vertices.
+  swings between the last two vertices. So `longest[1]` is 0, and `longest[2]` serves both.
 """
 
 from typing import Any
 
 import numpy as np
 
-from dtlib.simd.integers import WIDTH, byte, count, load, pack, rows, store, unpack, where
+from dtlib.simd.integers import WIDTH, byte, load, pack, rows, store, unpack
 from dtlib.simd.jit import kernel
+from dtlib.simd.vectors import count, where
 from dtlib.walks.graph import MAX_BINS, MAX_MEMORY
 from dtlib.walks.ranking import STAY
 
@@ -30,18 +31,14 @@ ROWS = MAX_MEMORY + MAX_BINS + 13  # 12 spare, or arrays would lie 4 kB apart an
 def count_lengths(
     table: np.ndarray, bits: int, temporal: bool, shape: tuple, starts: Any, longest: np.ndarray
 ) -> np.ndarray:
-    """counts[span, l]: how many walks from `starts` have τ + ρ = l, for l up to `longest[span]`.
-
-    Span 1 is counted as far as span 2, so `longest[1]` must be 0.
-    """
+    """counts[span, l]: how many walks from `starts` have τ + ρ = l, for l up to `longest[span]`."""
     counts = np.zeros((len(longest), ROWS), np.int64)
     t, y, x = path = rows(ROWS, byte(0)), rows(ROWS, byte(0)), rows(ROWS, byte(0))
     loops, skipped, skipped_at_fork = rows(ROWS, byte(0)), rows(ROWS, byte(0)), rows(ROWS, byte(0))
     steps, walking, greedy = rows(ROWS, byte(0)), rows(ROWS, byte(0)), rows(ROWS, byte(0))
     words, plane, row = np.empty(ROWS * WIDTH, table.dtype), shape[1] * shape[2], shape[2]
-    spans, early = np.flatnonzero(longest), 0
-    for span in spans:
-        early = max(early, longest[span] - span - 1)  # the longest transient that is counted
+    spans = np.flatnonzero(longest)
+    early = max((longest[spans] - spans).max() - 1, 0)  # the longest transient that is counted
     t[0] = y[0] = x[0] = ORIGIN
     steps[0], walking[0], greedy[0] = STAY, 255, 255
     for first in range(0, len(starts), WIDTH):

@@ -7,8 +7,9 @@ and a vertex that has run out of steps reads as STAY.
 
 import numpy as np
 
-from dtlib.simd.integers import WIDTH, byte, float_distance, load, rows, store, where, widen
+from dtlib.simd.integers import WIDTH, byte, load, rows, store, widen
 from dtlib.simd.jit import kernel
+from dtlib.simd.vectors import where
 from dtlib.walks.graph import MAX_MEMORY, OFFSETS
 
 STAY = 16 + 4 + 1
@@ -27,65 +28,52 @@ def rank_steps(levels: np.ndarray, graph: str, rule: str, span: int) -> np.ndarr
     pixels = np.zeros(levels.size + 2 * margin, levels.dtype)
     pixels[margin:-margin].reshape(levels.shape)[:] = levels
     table = np.empty(levels.size + WIDTH, np.uint32 if ranks * bits <= 32 else np.uint64)
-    patterns, floats = pixels.view(f"u{pixels.itemsize}"), levels.dtype.kind == "f"
-    _sort(patterns, floats, levels.shape, OFFSETS[graph], rule == "max", ranks, bits, table)
+    heaviest, floats = rule == "max", levels.dtype.kind == "f"
+    worst = (0.0 if heaviest else np.inf) if floats else ~levels.dtype.type(0)
+    _sort(pixels, levels.shape, OFFSETS[graph], heaviest, worst, ranks, bits, table)
     table[-1] = 0  # a dead end, past the clip
     return table
 
 
 @kernel()
 def _sort(
-    pixels: np.ndarray,
-    floats: bool,
-    shape: tuple[int, int, int],
-    offsets: np.ndarray,
-    heaviest: bool,
-    ranks: int,
-    bits: int,
-    table: np.ndarray,
-) -> None:
-    """An insertion sort of each vertex's edges, for WIDTH vertices at a time."""
+    pixels: np.ndarray, shape: tuple, offsets: np.ndarray, heaviest: bool, worst: float,
+    ranks: int, bits: int, table: np.ndarray,
+) -> None:  # fmt: skip
+    """An insertion sort of each vertex's edges by a cost up to `worst`, for WIDTH at a time."""
     frames, height, width = shape
     size, borders = frames * height * width, _borders(frames, height, width)
     margin = (len(pixels) - size) // 2
-    weights, best = rows(MAX_RANKS, load(pixels, 0)), rows(MAX_RANKS, byte(0))
+    costs, best = rows(MAX_RANKS, load(pixels, 0)), rows(MAX_RANKS, byte(0))
     for first in range(0, size, WIDTH):
         here, border = load(pixels, margin + first), load(borders, first)
         for r in range(ranks):
-            weights[r], best[r] = -1, STAY
+            costs[r], best[r] = worst, STAY
         for k in range(len(offsets) - 1, -1, -1):  # backwards, so that earlier steps win ties
             dt, dy, dx = offsets[k, 0], offsets[k, 1], offsets[k, 2]
             there = load(pixels, margin + first + (dt * height + dy) * width + dx)
-            weight = float_distance(here, there) if floats else max(here, there) - min(here, there)
-            weight ^= -1 if heaviest else 0
-            step = byte(16 * dt + 4 * dy + dx + STAY)
-            inside = (border & (16 * _face(dt) + 4 * _face(dy) + _face(dx))) == 0
+            weight = max(here, there) - min(here, there)
+            cost, step = worst - weight if heaviest else weight, byte(16 * dt + 4 * dy + dx + STAY)
+            inside = (border & (dt % 3 * 16 + dy % 3 * 4 + dx % 3)) == 0  # it crosses no face
             for r in range(min(ranks, len(offsets) - k)):
-                swap, other = inside & (weight <= weights[r]), weights[r]
-                weight, weights[r] = where(swap, other, weight), where(swap, weight, other)
+                swap, other = inside & (cost <= costs[r]), costs[r]
+                cost, costs[r] = where(swap, other, cost), where(swap, cost, other)
                 step, best[r] = where(swap, best[r], step), where(swap, step, best[r])
-        word = widen(0, table)
+        word = widen(byte(0), table)
         for r in range(ranks):
             word |= widen(best[r] ^ STAY, table) << r * bits
         store(table, first, word)
 
 
 @kernel(inline="always")
-def _face(direction: int) -> int:
-    """The bit of the face that lies this way along an axis."""
-    return (direction < 0) + 2 * (direction > 0)
-
-
-@kernel(inline="always")
 def _borders(frames: int, height: int, width: int) -> np.ndarray:
-    """For each vertex, the faces of the clip that it lies on."""
+    """The faces of the clip that each vertex lies on. Of an axis's two bits, the last face is 1."""
     borders = np.empty(frames * height * width + WIDTH, np.uint8)
-    for t in range(frames):
-        for y in range(height):
-            first = (t * height + y) * width
-            faces = 16 * (t == 0) + 32 * (t == frames - 1) + 4 * (y == 0) + 8 * (y == height - 1)
-            for x in range(0, width, WIDTH):
-                store(borders, first + x, byte(faces))  # the next row overwrites the excess
-            borders[first] |= 1
-            borders[first + width - 1] |= 2
+    for t, y in np.ndindex(frames, height):
+        first = (t * height + y) * width
+        faces = 32 * (t == 0) + 16 * (t == frames - 1) + 8 * (y == 0) + 4 * (y == height - 1)
+        for x in range(0, width, WIDTH):
+            store(borders, first + x, byte(faces))  # the next row overwrites the excess
+        borders[first] |= 2
+        borders[first + width - 1] |= 1
     return borders

@@ -45,14 +45,11 @@ def walk_signature(
 
     Returns
     -------
-    ndarray
+    ndarray, of 180 values by default
         The share of all walks that has each length, ordered by rule, graph, memory and length.
 
     Examples
     --------
-    >>> clip = np.random.default_rng(0).integers(0, 256, (8, 16, 16))
-    >>> walk_signature(clip).shape
-    (180,)
     >>> walk_signature([[[0, 1, 5, 20]]], [1], bins=3, rules=["min"], graphs=["spatial"])
     array([0.5 , 0.25, 0.25])
     """

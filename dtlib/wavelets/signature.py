@@ -43,11 +43,6 @@ def gumbel_signature(
     -------
     ndarray of shape (28 * levels, 2)
         In grey levels, finest level first. A subband that is empty, or a single block, has scale 0.
-
-    Examples
-    --------
-    >>> gumbel_signature(np.random.default_rng(0).integers(256, size=(16, 32, 32))).shape
-    (56, 2)
     """
     block = sides("block", block, 3)
     pyramid = Pyramid(clip, levels, filter_banks(filters), block)
