@@ -166,7 +166,7 @@ ends = [
     frames[t] for span in timeline.iloc[shown].itertuples() for t in (span.start, span.stop - 1)
 ]
 cells = [(Span(0, 2, 0, 0), Verdict(*(field[k] for field in regions[:3]))) for k in shown]
-pictures = [frame.pixels for frame in overlay(ends, cells, model.classes_)]
+pictures = [p.to_ndarray(format="rgb24") for p, _, _ in overlay(ends, cells, model.classes_)]
 animate(pictures, fps=2, description="The video, with each region tinted by its class.")
 
 # %% [markdown]

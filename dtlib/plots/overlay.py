@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+from av import VideoFrame
 from matplotlib import get_data_path
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from scipy.ndimage import label
@@ -13,17 +14,19 @@ from scipy.ndimage import label
 from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
 from dtlib.video.time import Frame, Span
+from dtlib.video.write import Drawn
 
 OKABE_ITO = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
 # Each further colour is as far as can be from those before it.
 FURTHER = "#60f #3f0 #603 #f0f #f06 #060 #9f9 #693 #0fc #009 #639 #f9f #96f"
 PALETTE = [ImageColor.getrgb(colour) for colour in OKABE_ITO + FURTHER.split()]
 LEGEND, LINE, TINT = 240, 22, 110  # its width, a line's height, and the colours' opacity in 255
+LUMA_STEPS = 219  # from black to white, in video
 
 
 def overlay(
     frames: Iterable[Frame], regions: Iterable[tuple[Span, Verdict]], classes: np.ndarray
-) -> Iterator[Frame]:
+) -> Iterator[Drawn]:
     """Yield each frame tinted by class, hatched where unfamiliar, with the legend on its right."""
     frames = _in_bytes(frames)
     # Few colours can be told apart, so among many classes they go to those that appear first.
@@ -34,12 +37,13 @@ def overlay(
         colours = dict(zip(order, cycle(PALETTE)))
         for frame, start, stop in islice(frames, span.stop - span.start):
             layer = layer or _layer(codes, verdict.unfamiliar, classes, colours, frame.shape)
-            tints, clear = layer  # NumPy blends them several times faster than Pillow
-            grey = np.pad(frame, [(0, 0), (0, LEGEND)]) * clear >> 8
-            yield Frame(tints + np.dstack([grey.astype(np.uint8)] * 3), start, stop)
+            tints, clear = layer
+            planes = tints.copy()  # a grey frame adds only to the luma, which is the top rows
+            planes[: len(frame), :-LEGEND] += (frame * clear >> 8).astype(np.uint8)
+            yield VideoFrame.from_ndarray(planes, "yuv420p"), start, stop
 
 
-def outline(frames: Iterable[Frame], events: list[Event], shape: tuple) -> Iterator[Frame]:
+def outline(frames: Iterable[Frame], events: list[Event], shape: tuple) -> Iterator[Drawn]:
     """Yield each RGB frame with the boxes of its events, which are in pixels of `shape`."""
     colours = dict(zip(sorted({event.label for event in events}), cycle(PALETTE[1:])))
     starts, stops = np.reshape([event[2:4] for event in events], (-1, 2)).T
@@ -52,7 +56,7 @@ def outline(frames: Iterable[Frame], events: list[Event], shape: tuple) -> Itera
             draw.rectangle(box.tolist(), outline=colours[name], width=3)
             text = f"{_short(name)} {probability:.0%}"
             draw.text((box[0] + 6, box[1] + 4), text, stroke_width=2, stroke_fill="#000")
-        yield Frame(np.asarray(picture), start, stop)
+        yield VideoFrame.from_ndarray(np.asarray(picture), "rgb24"), start, stop
 
 
 def _in_bytes(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -61,7 +65,8 @@ def _in_bytes(frames: Iterable[Frame]) -> Iterator[Frame]:
         if frame.dtype != np.uint8:  # 12 bits in 16, or floats up to 1, would look black
             white = max(white, float(frame.max()))
             frame = (frame * (255 / white)).clip(0).astype(np.uint8)
-        yield Frame(frame, start, stop)
+        height, width = (n // 2 * 2 for n in frame.shape[:2])  # YUV 4:2:0 needs even sides
+        yield Frame(frame[:height, :width], start, stop)
 
 
 def _pen(picture: Image.Image) -> ImageDraw.ImageDraw:
@@ -78,7 +83,7 @@ def _short(label: object) -> str:
 def _layer(
     codes: np.ndarray, unfamiliar: np.ndarray, classes: np.ndarray, colours: dict, shape: tuple
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The colour that is added to each pixel, and how much of the frame shows, in 256ths."""
+    """Tints and legend over black, as YUV planes, and the luma that 256 grey levels add to them."""
     height, width = shape
     cells = np.array([[(*colours[code], TINT) for code in row] for row in codes], np.uint8)
     tints, unsure = (
@@ -106,7 +111,8 @@ def _layer(
             )
     draw.text((width + 12, 12 + len(listed) * LINE), "////  unfamiliar or still")
     weighted = np.asarray(layer.convert("RGBa"))
-    return weighted[..., :3].copy(), 255 - weighted[..., 3].astype(np.uint16)
+    planes = VideoFrame.from_ndarray(weighted, "rgba").to_ndarray(format="yuv420p")
+    return planes, (255 - weighted[:, :width, 3]).astype(np.uint16) * LUMA_STEPS // 255
 
 
 def _hearts(mask: np.ndarray) -> Iterator[np.ndarray]:

@@ -67,7 +67,7 @@ def clocked(frames: Iterator[Stamped], fps: float) -> Iterator[Frame]:
     yield Frame(pixels, round(start, 9), round(start + step, 9))
 
 
-def usual_rate(frames: Iterator[Frame]) -> float:
+def usual_rate(frames: Iterable[Frame]) -> float:
     """Frames per second, leaving out pauses. A mean undoes the rounding of coarse stamps."""
     gaps = np.array([frame.stop - frame.start for frame in islice(frames, MEASURED)])
     middle = np.quantile(gaps[gaps > 0], 0.5, method="lower")

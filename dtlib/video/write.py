@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import chain, islice
 from pathlib import Path
 
 import av
 
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
-from dtlib.video.read import frame_rate, frame_shape, timed_frames
-from dtlib.video.time import FPS, Frame
+from dtlib.video.read import frame_shape, timed_frames
+from dtlib.video.time import FPS, MEASURED, Frame, usual_rate
 
 CONTAINERS = (".mp4", ".mov", ".mkv", ".avi")
 LEAST_HEIGHT, MOST_HEIGHT, MOST_WIDTH = 360, 480, 4096  # of a picture held sideways
 BT601 = 6  # the matrix that FFmpeg converts RGB with. Players would guess another for tall pictures
+Drawn = tuple[av.VideoFrame, float, float]  # a picture, with its start and stop in seconds
 
 
 def check_container(path: Path) -> str:
@@ -25,13 +27,15 @@ def check_container(path: Path) -> str:
 
 def pictures(path: Path, fps: float | None, colour: bool = False) -> tuple[Iterable[Frame], float]:
     """A video's frames at a size to draw on, and its usual rate."""
-    (short, long), rate = sorted(frame_shape(path)), frame_rate(path) or fps or FPS
+    short, long = sorted(frame_shape(path))
     side = min(max(short, LEAST_HEIGHT), MOST_HEIGHT, MOST_WIDTH * short // long)
-    return progress("draw", timed_frames(path, side, colour=colour, fps=rate, rough=True)), rate
+    frames = timed_frames(path, side, colour=colour, fps=fps or FPS, rough=True)
+    first = list(islice(frames, MEASURED))
+    return progress("draw", chain(first, frames)), usual_rate(first)
 
 
-def write_video(frames: Iterable[Frame], fps: float, path: Path) -> None:
-    """Save RGB frames as H.264, each at its own time. `fps` is their usual rate."""
+def write_video(drawn: Iterable[Drawn], fps: float, path: Path) -> None:
+    """Save pictures with even sides as H.264, each at its own time. `fps` is their usual rate."""
     rate = Fraction(fps).limit_denominator(1001)
     # AVI has no timestamps, and stores an empty frame for each tick on which nothing starts.
     tick = 1 / (4 * rate) if path.suffix.lower() == ".avi" else Fraction(1, 90000)
@@ -42,11 +46,9 @@ def write_video(frames: Iterable[Frame], fps: float, path: Path) -> None:
         codec.thread_type = "FRAME"  # so that it encodes while the next picture is drawn
         stream.time_base = codec.time_base = tick
         stamp = -1
-        for pixels, start, stop in frames:
-            height, width = (n // 2 * 2 for n in pixels.shape[:2])  # H.264 needs even sides
+        for picture, start, stop in drawn:
             if stamp < 0:
-                codec.height, codec.width = height, width
-            picture = av.VideoFrame.from_ndarray(pixels[:height, :width], "rgb24")
+                codec.height, codec.width = picture.height, picture.width
             stamp = max(round(start / tick), stamp + 1)
             picture.pts, picture.time_base = stamp, tick
             picture.duration = max(round(stop / tick) - stamp, 1)

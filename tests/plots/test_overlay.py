@@ -18,7 +18,7 @@ CLASSES = np.array(["a", "b"])
 def drawn_over(frame, verdicts, classes=CLASSES):
     frames = (Frame(frame, t, t + 1) for t in range(len(verdicts)))
     regions = [(Span(t, t + 1, t, t + 1), verdict) for t, verdict in enumerate(verdicts)]
-    return [drawn.pixels for drawn in overlay(frames, regions, classes)]
+    return [drawn.to_ndarray(format="rgb24") for drawn, _, _ in overlay(frames, regions, classes)]
 
 
 def picture(frame, unfamiliar=False):
@@ -31,7 +31,7 @@ def picture(frame, unfamiliar=False):
 def test_deep_and_float_frames_are_as_visible_as_bytes(white, dtype):
     ramp = np.tile(np.linspace(0, 1, 200), (100, 1))
     deep, ordinary = picture((ramp * white).astype(dtype)), picture((ramp * 255).astype(np.uint8))
-    assert np.abs(deep - ordinary).max() <= 1
+    assert np.abs(deep - ordinary).max() <= 2  # one step of luma
 
 
 def test_only_unfamiliar_cells_are_hatched():
