@@ -73,6 +73,9 @@ def file_rows(video: Path | None) -> Iterator[Row]:
         yield peak("map", case, longer, "-o", folder / "map.mp4")
         yield peak("detect", case, longer)
         yield peak("features", case, short)
+        takes = [(looped(short, folder / f"take{n}.mp4", n), n % 2) for n in (2, 3, 4)]
+        videos, model = listed(folder, takes), folder / "model.npz"
+        yield peak("train", f"{case}, three at once", videos, "-o", model, "-j3")
 
 
 def stream_rows(video: Path, name: str, folder: Path) -> Iterator[Row]:
@@ -90,6 +93,7 @@ def stream_rows(video: Path, name: str, folder: Path) -> Iterator[Row]:
         "map": (model.map, 0.2),
         "dtlib map, which also writes a video,": (draw, 0.2),
         "detect (events)": (model.events, 0.2),
+        "dtlib detect --boxes": (partial(in_process, "detect", "--boxes", folder / "b.mp4"), None),
     }
     for what, (work, goal) in works.items():
         work(scene_file("straw"))  # compile
@@ -118,6 +122,7 @@ def hour_rows(video: Path | None) -> Iterator[Row]:
         hour = looped(video, Path(scratch, "hour.mp4"), 3600)
         for what in ("predict --timeline", "detect"):
             yield peak(what, f"an hour of {name}", hour)
+        yield peak("map", f"an hour of {name}", hour, "-o", Path(scratch, "map.mp4"))
 
 
 def listed(folder: Path, rows: list[tuple]) -> Path:

@@ -41,19 +41,16 @@ def run(
         return sorted(events, key=lambda event: event.start_seconds)
 
     with working(jobs if len(videos) > 1 else 1, None, False) as workers:
-        if found := workers.map(search, videos):
+        if results := workers.map(search, videos):
+            found = [event for events in results for event in events]
             if output:
-                rows = (
-                    [*e[:2], *np.round(e[2:4], 3), *e[4:8], f"{e[8]:.3f}"]
-                    for events in found
-                    for e in events
-                )
+                rows = ([*e[:2], *np.round(e[2:4], 3), *e[4:8], f"{e[8]:.3f}"] for e in found)
                 write_csv(Event._fields, rows, output, empty=True)
             if boxes:
                 from dtlib.plots.overlay import outline
 
                 frames, rate = pictures(videos[0], fps or model.format.rate, colour=True)
-                write_video(outline(frames, list(found[0]), frame_shape(videos[0])), rate, boxes)
+                write_video(outline(frames, found, frame_shape(videos[0])), rate, boxes)
                 print(f"Saved {boxes}.")
 
 

@@ -17,11 +17,10 @@ def run(
     inputs: list[Path], output: Path, zoom: float | None, fps: float | None, **options: Any
 ) -> None:
     """Write the overlay, and print each class's share of the area."""
-    suffix = check_container(output)
     model, (video, *others) = model_and_videos(inputs)
     if others:
         raise ValueError(f"a map is of one video, but there are {1 + len(others)}")
-    check_output(output, [*inputs, video], suffix)
+    check_output(output, [*inputs, video], check_container(output))
     with working(**options) as workers:
         spans, regions = map_regions(model, video, zoom, workers, fps)
     frames, rate = pictures(video, fps or model.format.rate)

@@ -36,6 +36,8 @@ def read_movie(
         codec.thread_type = "AUTO"
         if codec.width * codec.height > 1 << 22:  # in 4K, each of up to 16 threads takes 20 MB
             codec.thread_count = 3
+        if rough:  # deblocking the frames that no other refers to takes a seventh of the time
+            codec.options = {"skip_loop_filter": "noref"}
         if near:
             container.seek((container.start_time or 0) + round(near * av.time_base))
         decoded = _decode(container, track, whole, lost)

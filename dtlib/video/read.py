@@ -106,7 +106,7 @@ def timed_frames(
     near : float
         Start a movie at a key frame near this many seconds, without decoding what comes before.
     rough : bool
-        Resize a movie quickly and a little less finely, for pictures that are only looked at.
+        Read a movie quickly and a little less finely, for pictures that are only looked at.
     """
     return clocked(_read(path, side, colour, near=near, rough=rough), positive("fps", fps))
 

@@ -115,13 +115,8 @@ def _traffic(s: _Scene, share: float | None = None) -> np.ndarray:
     return road + body * paint[lane, place.astype(int) % 64] * np.where(abs(along - 9) < 1, -0.5, 1)
 
 
-_PAINTERS: dict[str, Callable[..., np.ndarray]] = {
-    painter.__name__[1:]: painter
-    for painter in (
-        *(_waves, _flames, _smoke, _rain, _snow),
-        *(_clouds, _waterfall, _foliage, _ripples, _traffic),
-    )
-}
+_ALL = _waves, _flames, _smoke, _rain, _snow, _clouds, _waterfall, _foliage, _ripples, _traffic
+_PAINTERS: dict[str, Callable[..., np.ndarray]] = {paint.__name__[1:]: paint for paint in _ALL}
 TEXTURES = tuple(_PAINTERS)
 
 
