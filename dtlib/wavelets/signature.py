@@ -43,6 +43,15 @@ def gumbel_signature(
     -------
     ndarray of shape (28 * levels, 2)
         In grey levels, finest level first. A subband that is empty, or a single block, has scale 0.
+
+    Examples
+    --------
+    A still picture leaves empty the 16 subbands of each level that answer only to change.
+
+    >>> still = np.random.default_rng(0).integers(256, size=(1, 32, 32)).repeat(16, axis=0)
+    >>> locations, scales = gumbel_signature(still).T
+    >>> len(locations), int(np.sum(locations < 0.1))
+    (56, 32)
     """
     block = sides("block", block, 3)
     pyramid = Pyramid(clip, levels, filter_banks(filters), block)
