@@ -30,12 +30,13 @@ real_frames = False  # True shows frames of the data; we may not redistribute th
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import dtlib
+from dtlib.learn.protocols import protocols_for
 from dtlib.plots import animate, confusion, filmstrip, say, show_table, use_theme
+from dtlib.plots.results import mix_ups
 from dtlib.plots.walks import walk_legend, walk_on_frame
 from dtlib.plots.wavelets import gumbel_histogram
 
@@ -126,7 +127,8 @@ dtlib.gumbel_signature(clip).shape
 # Paper A's text names no distance, so the Euclidean one is our choice.
 #
 # UCSD Traffic comes with four official splits into training and test clips, which test each clip
-# once. A set that has none is split so that no video stands on both sides.
+# once. A set that has none is split by recording, if its classes have several, and is scored on
+# its broadest classes.
 
 # %%
 methods = {
@@ -136,33 +138,28 @@ methods = {
         make_pipeline(dtlib.KLDistance(), KNeighborsClassifier(1, metric="precomputed")),
     ),
 }
-truth = dataset.labels
-folds = min(4, len(set(dataset.groups)))
-splits = dataset.splits or list(GroupKFold(folds).split(truth, groups=dataset.groups))
+protocols = protocols_for(dataset)
+protocol = protocols.get("official splits") or next(iter(protocols.values()))
+truth = protocol.labels[protocol.tests]
 
 predictions, rows = {}, {}
 for name, (signature, nearest) in methods.items():
     features = signature.fit_transform(dataset.clips)  # nothing is learnt here, so nothing leaks
-    predictions[name] = cross_val_predict(nearest, features, truth, cv=splits)
+    predictions[name] = protocol.evaluate(nearest, features).predicted
     rows[name] = features.shape[1], 100 * np.mean(predictions[name] == truth)
 rows["Always the largest class"] = 0, 100 * pd.Series(truth).value_counts(normalize=True).max()
 
 # %% tags=["hide-input"]
 scores = pd.DataFrame.from_dict(rows, orient="index", columns=["features", "accuracy (%)"])
-show_table(scores, "accuracy", "1-nearest-neighbour accuracy on held-out clips.", dataset)
+caption = f"1-nearest-neighbour accuracy on held-out clips; {protocol.name}."
+show_table(scores, "accuracy", caption, dataset)
 
 # %%
 figure, axes = plt.subplots(1, 2, figsize=(8, 3.8))
 for ax, (name, predicted) in zip(axes, predictions.items(), strict=True):
     confusion(ax, truth, predicted)
     ax.set_title(f"{name}: {np.sum(predicted != truth)} of {len(truth)} wrong")
-mistakes = pd.Series(
-    " and ".join(sorted(pair))
-    for predicted in predictions.values()
-    for pair in zip(truth, predicted, strict=True)
-    if pair[0] != pair[1]
-)
-finding = f"The commonest mix-up is {mistakes.mode()[0]}" if len(mistakes) else "No clip is wrong"
+finding, _ = mix_ups(np.tile(truth, 2), np.concatenate([*predictions.values()]))
 figure.suptitle(finding + (" (generated data)" if dataset.generated else ""), parse_math=False)
 plt.show()
 

@@ -350,7 +350,7 @@ plt.show()
 # > draw only as many raw magnitudes as there are medians.
 
 # %%
-LAWS, JUDGES = densities.LAWS, densities.JUDGES
+LAWS, CRITERIA = densities.LAWS, densities.CRITERIA
 COLOURS = dict(zip(LAWS, ["C0", "C1", "C2", "C4"], strict=True))
 samples = {
     "raw magnitudes": rng.choice(subband.ravel(), len(medians), replace=False),
@@ -359,17 +359,17 @@ samples = {
 
 figure, axes = plt.subplots(1, 2, figsize=(10, 3.4))
 for ax, (kind, values) in zip(axes, samples.items(), strict=True):
-    x, scores = densities.above_zero(values), densities.contest(values)
+    x, scores = densities.above_zero(values), densities.misfits(values)
     ax.set(xlabel=f"{kind} (grey levels)", ylabel="density", title="too few values to fit")
     if scores:
-        edges = np.linspace(x.min(), np.quantile(x, 0.99), densities.BINS)
+        edges = densities.bin_edges(x)
         heights = np.histogram(x, edges)[0] / len(x) / np.diff(edges)
         ax.stairs(heights, edges, fill=True, color="0.8")
         grid = np.linspace(edges[0], edges[-1], 300)
         for law, fit in densities.fit_laws(x).items():
-            label = f"{law}, χ² = {scores[JUDGES[0], law]:.4f}"
+            label = f"{law}, χ² = {scores[CRITERIA[0], law]:.4f}"
             ax.plot(grid, LAWS[law].pdf(grid, *fit), color=COLOURS[law], linewidth=2, label=label)
-        best = min(LAWS, key=lambda law: scores[JUDGES[0], law])
+        best = min(LAWS, key=lambda law: scores[CRITERIA[0], law])
         ax.set(title=f"{best} fits best", ylim=(0, 1.6 * heights.max()))
         ax.legend(loc="upper right")
 figure.suptitle(f"Four laws on band {band} of {name} (after paper B's Fig. 2)")
@@ -384,7 +384,7 @@ plt.show()
 
 # %%
 takes = some_clips(scenes, count=30, seed=seed)
-small, large = (densities.subband_contests(takes, 7, (side,) * 3, seed) for side in (2, 4))
+small, large = (densities.subband_misfits(takes, 7, (side,) * 3, seed) for side in (2, 4))
 tables = {
     "raw magnitudes": small["magnitudes"],
     "medians of 2×2×2": small["medians"],
@@ -395,20 +395,22 @@ if small.empty:
 tables = {kind: table for kind, table in tables.items() if len(table)}  # small clips have too few
 wins = pd.DataFrame(
     {
-        (kind, judge): {law: 100 * np.mean(table[judge].idxmin(axis=1) == law) for law in LAWS}
+        (kind, criterion): {
+            law: 100 * np.mean(table[criterion].idxmin(axis=1) == law) for law in LAWS
+        }
         for kind, table in tables.items()
-        for judge in JUDGES
+        for criterion in CRITERIA
     }
 ).T
 
 figure, axes = plt.subplots(1, 3, figsize=(10, 3.3), sharex=True, sharey=True)
 for ax, (kind, table) in zip(axes, tables.items(), strict=False):
     for law in LAWS:
-        ax.ecdf(table[JUDGES[0]][law], label=law, color=COLOURS[law], linewidth=2)
+        ax.ecdf(table[CRITERIA[0]][law], label=law, color=COLOURS[law], linewidth=2)
     ax.set(title=kind, xscale="log", xlim=(1e-3, 2), xlabel="χ² (further left is better)")
 axes[0].set_ylabel("share of subbands below")
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-won = wins["Gumbel"]["medians of 2×2×2", JUDGES[0]]
+won = wins["Gumbel"]["medians of 2×2×2", CRITERIA[0]]
 footage = f"{len(takes)} {'generated' if scenes.generated else 'real'} videos"
 figure.suptitle(f"In {footage}, the Gumbel best fits the 2×2×2 medians of {won:.0f}% of subbands")
 plt.show()
@@ -420,10 +422,10 @@ caption = (
 show_table(wins, "density_contest", caption, data=scenes, decimals=0)
 
 # %% tags=["hide-input"]
-raw, fitted = small["magnitudes"][JUDGES[0]], small["medians"][JUDGES[0]]
+raw, fitted = small["magnitudes"][CRITERIA[0]], small["medians"][CRITERIA[0]]
 rivals = [law for law in LAWS if law != "Gumbel"]
 quoted = {"Gumbel": "0.14", "gamma": "0.24", "Weibull": "0.57", "generalised Gaussian": "–"}
-typical = pd.DataFrame({kind: table[JUDGES[0]].median() for kind, table in tables.items()})
+typical = pd.DataFrame({kind: table[CRITERIA[0]].median() for kind, table in tables.items()})
 typical = typical.loc[list(LAWS)].assign(**{"paper B (quoted; other data)": pd.Series(quoted)})
 caption = "The median χ² over subbands, on bins of equal width, beside the paper's one subband."
 show_table(typical, "density_distances", caption, data=scenes, decimals=3)

@@ -41,7 +41,7 @@ from dtlib.learn.protocols import leave_one_out, random_halves
 from dtlib.plots import plain, say, show_table, use_theme
 from dtlib.plots import results as draw
 from dtlib.plots.tables import credit
-from dtlib.study.wavelet_tables import LEVELS, quoted_order, tilings, wavelet_methods
+from dtlib.study.wavelet_tables import LEVELS, effects, quoted_order, tilings, wavelet_methods
 
 use_theme()
 benchmark = partial(dtlib.benchmark, rivals=[], timed=False)  # only the rows that we list
@@ -109,13 +109,11 @@ def show(number, caption, tables, spread=False):
     show_table(table, f"wavelet_table{number}", caption, sets, seed)
 
 
-def effects(tables):
+def summarise(tables):
     """What each of the paper's two changes is worth, averaged over the other change."""
     lines = []
     for name, table in tables.items():
-        accr = table.accuracy[~table.index.str.endswith("city-block")]  # the paper's own KL
-        dual = accr.filter(like="DT-CWT").mean() - accr.filter(like="DWT").mean()
-        model = accr.filter(like="Gumbel").mean() - accr.filter(like="energy").mean()
+        dual, model = effects(table.accuracy.rename(lambda row: row.removesuffix(", KL")))
         lines.append(
             f"- On {name}: the dual tree is worth {dual:+z.1f} points against the DWT, "
             f"and the Gumbel model {model:+z.1f} against energy."
@@ -124,7 +122,7 @@ def effects(tables):
 
 
 show(1, "leave-one-out ACCR in percent, by set; 1-NN, two levels.", one_out)
-effects(one_out)
+summarise(one_out)
 
 # %% [markdown]
 # ## Tables 2 and 3: random splits
@@ -153,7 +151,7 @@ CLASSIFIERS = {"1-NN": nearest, "Gaussian SVM": svm}
 for number, (name, found) in enumerate(CLASSIFIERS.items(), 2):
     two_levels = {each.name: found[each.name, 2] for each in sets}
     show(number, f"{name} with two levels, in percent; {halves.name}.", two_levels, spread=True)
-    effects(two_levels)
+    summarise(two_levels)
 
 # %% [markdown]
 # ## Tables 4 and 5: the number of levels

@@ -30,8 +30,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 import dtlib
+from dtlib.compare.comparison import interval_cells, p_cells
 from dtlib.datasets import choose
-from dtlib.learn.intervals import Interval
 from dtlib.learn.protocols import protocols_for
 from dtlib.plots import plain, say, show_table, use_theme
 from dtlib.plots import results as draw
@@ -49,7 +49,7 @@ footage = sets[0] if data else choose(None, "wild")
 hardest = next(iter(protocols_for(footage)))  # unseen video, if the set allows it
 HEADLINE = ["DPS walks", "DT-CWT Gumbel, KL", "LBP-TOP", "LBP-TOP, linear", "TextureClassifier"]
 
-evidence = pd.concat([evidence_on(each, network, seed) for each in sets])
+evidence = pd.concat([evidence_on(each, network, seed) for each in sets], ignore_index=True)
 verdicts = ledger(evidence)
 unseen = benchmark({}, footage, rivals=HEADLINE, protocols=hardest)
 
@@ -145,12 +145,9 @@ for ax, (key, claim) in zip(axes.flat, CLAIMS.items(), strict=True):
 figure.suptitle("The sixteen claims, with our main choice of distance and scaling")
 plt.show()
 
-
-def spans(table, value="value"):
-    return [str(Interval(*row)) for row in table[[value, "low", "high"]].to_numpy()]
-
-
-numbers = evidence.assign(span=spans(evidence)).query("claim != 'A7'")  # timings vary
+numbers = evidence.assign(span=interval_cells(evidence, "value")).query(
+    "claim != 'A7'"
+)  # timings vary
 numbers = numbers.pivot(index=["claim", "part", "reading"], columns="set", values="span")
 numbers = numbers.rename_axis(columns=None)
 caption = (
@@ -218,7 +215,7 @@ contests = [benchmark(laws, each, rivals=[], protocols=published(each, "B")) for
 # %% tags=["hide-input"]
 leads = pd.concat(each.leads("gamma") for each in contests).set_index("data")
 gamma = pd.concat([each.percents for each in contests], axis=1).T.droplevel(1)
-gamma = gamma.assign(lead=spans(leads, "lead"), p=leads.p.map("{:.3f}".format))
+gamma = gamma.assign(lead=interval_cells(leads, "lead"), p=p_cells(leads))
 caption = "1-NN with each law's KL, in percent, and the gamma's lead with its 95% interval."
 show_table(gamma, "gamma", caption, sets, seed)
 better, worse = (", ".join(leads.query(f"p < 0.05 and lead {side} 0").index) for side in "><")
@@ -272,7 +269,10 @@ say(f"Of paper A's rivals, {', '.join(both) or 'none'} is smaller and better tha
 
 # %% tags=["hide-input"]
 [(table, caption, _)] = unseen.by_set()
-table["lead of TextureClassifier"] = [*spans(unseen.leads("TextureClassifier"), "lead"), None]
+table["lead of TextureClassifier"] = [
+    *interval_cells(unseen.leads("TextureClassifier"), "lead"),
+    None,
+]
 show_table(table, "new_footage", f"{caption} {unseen.contests[0].note}".strip(), footage, seed)
 
 # %% [markdown]

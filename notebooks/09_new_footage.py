@@ -41,7 +41,7 @@ from sklearn.preprocessing import StandardScaler
 
 import dtlib
 from dtlib.learn.classifiers import Linear
-from dtlib.learn.protocols import Protocol, Score, grouped_folds
+from dtlib.learn.protocols import Protocol, Score, protocols_for
 from dtlib.plots import confusion, say, show_table, use_theme
 from dtlib.plots import results as draw
 from dtlib.rivals.network import embed
@@ -66,7 +66,7 @@ say(dataset.caption)
 # [papers' rivals](07_verdict.ipynb) here.
 
 # %%
-unseen = grouped_folds(labels, recordings, repeats=4, seed=seed)
+unseen = protocols_for(replace(dataset, grouped=True), seed)["unseen video"]
 default = dtlib.TextureClassifier(n_jobs=-1, cache=True)
 rivals = ["DPS walks", "DT-CWT Gumbel, KL", "LBP-TOP, linear"]
 result = dtlib.benchmark(
@@ -170,7 +170,7 @@ stills, still_classifier = default.stages([clip[[len(clip) // 2] * 16] for clip 
 still = unseen.evaluate(still_classifier, stills, recordings)
 
 fits = [(model, test) for model, test in unseen.fits(classifier, features, recordings)]
-verdicts = pd.concat(pd.DataFrame(model.judge(features[test])._asdict()) for model, test in fits)
+verdicts = pd.concat(pd.DataFrame(model.verdicts(features[test])._asdict()) for model, test in fits)
 moving = Score(unseen, verdicts.label.to_numpy())
 
 # %%
@@ -195,15 +195,11 @@ say(f"Motion adds most to *{gains.index[-1]}*, and least to *{gains.index[0]}*."
 # %%
 figure, ax = plt.subplots(figsize=(7, 5.5))
 confusion(ax, truth, moving.predicted)
-wrong = pd.Series(
-    [" and ".join(sorted(pair)) for pair in zip(truth, moving.predicted, strict=True)]
-)
-wrong = wrong[~moving.hits].value_counts().sort_index().nlargest(3)
-finding = f"The commonest mix-up is {wrong.index[0]}" if len(wrong) else "No video is wrong"
+finding, wrong = draw.mix_ups(truth, moving.predicted)
 figure.suptitle(finding, parse_math=False)
 plt.show()
 if len(wrong):
-    shares = [f"{pair} ({count / np.sum(~moving.hits):.0%})" for pair, count in wrong.items()]
+    shares = [f"{pair} ({count / wrong.sum():.0%})" for pair, count in wrong.head(3).items()]
     say(f"The largest shares of the mistakes confuse {'; '.join(shares)}.")
 
 # %% [markdown]
@@ -237,8 +233,8 @@ for train, test in unseen.splits * 2 if len(classes) > 3 else ():
     known = np.isin(labels, rng.choice(np.unique(labels[train]), 3, replace=False))
     train, test = train[known[train]], test[known[test]]
     model = classifier.fit(features[train], labels[train], recordings[train])
-    flags["other classes"] += [*model.judge(features[~known]).unfamiliar]
-    flags["its own classes"] += [*model.judge(features[test]).unfamiliar] if len(test) else []
+    flags["other classes"] += [*model.verdicts(features[~known]).unfamiliar]
+    flags["its own classes"] += [*model.verdicts(features[test]).unfamiliar] if len(test) else []
 
 # %% tags=["hide-input"]
 if flags["other classes"]:

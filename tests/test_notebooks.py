@@ -1,10 +1,15 @@
 """What must hold of the committed notebooks, besides the outputs that nbval compares."""
 
 import re
+from io import StringIO
 from pathlib import Path
 
 import jupytext
+import pandas as pd
+import papermill
 import pytest
+
+from dtlib.commands.pages import tables
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 
@@ -47,3 +52,10 @@ def test_links_to_other_notebooks_lead_somewhere(path):
 def test_folded_answers_are_markdown(path):
     """Without a blank line after the summary, the first paragraph would show as raw markup."""
     assert not [text for _, text, _ in cells(path) if re.search(r"</summary>(?!\n\n)", text)]
+
+
+def test_the_tour_can_name_the_classes_of_a_set_whose_labels_are_its_recordings():
+    tour = papermill.execute_notebook(FOLDER / "00_tour.ipynb", None, {"data": "generated"})
+    table = pd.read_csv(StringIO(tables(tour)["accuracy"].metadata.dtlib_table.csv), index_col=0)
+    walks, gumbel, chance = table["accuracy (%)"]
+    assert min(walks, gumbel) > 2 * chance

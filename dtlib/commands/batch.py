@@ -14,7 +14,7 @@ from joblib import cpu_count, parallel_config
 from dtlib.core.files import replacing, spreadsheet_text
 from dtlib.core.parallel import Workers
 from dtlib.datasets import find_videos, list_files
-from dtlib.video.formats import ARRAYS, IMAGES, MOVIES
+from dtlib.video.formats import IMAGES, VIDEOS
 
 if TYPE_CHECKING:
     from dtlib.model.trained import Model
@@ -37,7 +37,7 @@ def model_and_videos(inputs: Sequence[Path]) -> tuple["Model", list[Path]]:
     from dtlib.model import storage
 
     first, *rest = inputs
-    video = first.is_dir() or first.suffix.lower() in MOVIES | ARRAYS | IMAGES | LISTS
+    video = first.is_dir() or first.suffix.lower() in VIDEOS | IMAGES | LISTS
     if rest and (storage.is_model(first) or not video):
         return storage.load(first), expand(rest)
     if misplaced := next(filter(storage.is_model, inputs), None):

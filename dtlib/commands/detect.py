@@ -8,6 +8,7 @@ import numpy as np
 from dtlib.commands.batch import check_output, model_and_videos, working, write_csv
 from dtlib.model.detection import Event, find_events, wanted
 from dtlib.video.read import frame_shape
+from dtlib.video.time import assumed_rate
 from dtlib.video.write import check_container, pictures, write_video
 
 LINE = "{1}  {2:.2f} to {3:.2f} s  box {6}x{7} at ({4}, {5})  probability {8:.2f}  {0}"
@@ -49,7 +50,9 @@ def run(
             if boxes:
                 from dtlib.plots.overlay import outline
 
-                frames, rate = pictures(videos[0], fps or model.format.rate, colour=True)
+                frames, rate = pictures(
+                    videos[0], assumed_rate(fps, model.format.rate), colour=True
+                )
                 write_video(outline(frames, found, frame_shape(videos[0])), rate, boxes)
                 print(f"Saved {boxes}.")
 

@@ -32,12 +32,12 @@ def run(inputs: list[Path], output: Path | None, side: int | None, **options: An
         if options["jobs"] is None and not options["scheduler"]:
             # The cores share one video's walks, since three videos in 4K would take 1.5 GB.
             threads, workers = workers.n_jobs, replace(workers, n_jobs=1)
-        results = workers.each(partial(_signatures, side, threads), videos)
+        results = workers.each(partial(_signatures, side, n_jobs=threads), videos)
         rows = ([str(videos[index]), *row.tolist()] for index, row in results)
         write_csv(["file", *chain(*names)], rows, output)
 
 
-def _signatures(side: int | None, threads: int | None, video: Path) -> np.ndarray:
+def _signatures(side: int | None, video: Path, n_jobs: int | None) -> np.ndarray:
     """The signatures of a video, or their mean over its pieces, weighted by length."""
     frames = map(np.copy, read_frames(video, side))  # a view would hold kilobytes of the decoder
     first = next(frames)
@@ -45,7 +45,7 @@ def _signatures(side: int | None, threads: int | None, video: Path) -> np.ndarra
     mean = np.zeros(1)
     for start, stop, run in runs(chain([first], frames), length):
         clip = np.stack(run)
-        row = np.r_[walk_signature(clip, n_jobs=threads), gumbel_signature(clip).ravel()]
+        row = np.r_[walk_signature(clip, n_jobs=n_jobs), gumbel_signature(clip).ravel()]
         del clip, run  # before the next piece is read
         mean = mean + (row - mean) * ((stop - start) / stop)
     return mean

@@ -10,6 +10,7 @@ from dtlib.commands.batch import check_output, model_and_videos, print_table, wo
 from dtlib.model.regions import map_regions
 from dtlib.model.trained import Verdict
 from dtlib.plots.overlay import overlay
+from dtlib.video.time import assumed_rate
 from dtlib.video.write import check_container, pictures, write_video
 
 
@@ -23,7 +24,7 @@ def run(
     check_output(output, [*inputs, video], check_container(output))
     with working(**options) as workers:
         spans, regions = map_regions(model, video, zoom, workers, fps)
-    frames, rate = pictures(video, fps or model.format.rate)
+    frames, rate = pictures(video, assumed_rate(fps, model.format.rate))
     verdicts = zip(spans, map(Verdict, *regions[:3]), strict=True)
     write_video(overlay(frames, verdicts, model.classes), rate, output)
     print(f"Saved {output}, mapped at zoom {regions.zoom:g}.")

@@ -18,11 +18,11 @@ from joblib import Parallel, delayed
 
 from dtlib.commands import pages
 from dtlib.commands.notebooks import NOTEBOOKS
+from dtlib.core.cache import LIBRARIES
 from dtlib.datasets.catalogue import download
 from dtlib.datasets.sources import offline
 
 FILES = ".dtlib-report.json"  # lists what the report wrote, so that it touches nothing else
-LIBRARIES = ["dtlib", "av", "dtcwt", "numba", "numpy", "PyWavelets", "scikit-learn", "scipy"]
 
 
 def run(names: list[str], parameters: dict[str, str], output: Path) -> None:
@@ -103,7 +103,9 @@ def _execute(path: Path, settings: dict[str, Any], folder: Path) -> str | None:
         )
     except papermill.PapermillExecutionError as error:
         return f"{path.stem} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
-    versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    versions = {"python": platform.python_version()} | {
+        n: version(n) for n in ("dtlib", *LIBRARIES)
+    }
     record = {"run": time.strftime("%Y-%m-%d %H:%M"), "parameters": settings, "versions": versions}
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "dtlib_run": record}
     pages.write(folder / f"{path.stem}.ipynb", nbformat.writes(notebook))

@@ -155,7 +155,7 @@ class Comparison:
             own = [contest for contest in self.contests if contest.data is data]
             cells = _facts(own[0].table)
             for contest in own:
-                cells[contest.title] = _spans(contest.table, "accuracy")
+                cells[contest.title] = interval_cells(contest.table, "accuracy")
             caption = f"{data.name}: percent right, with 95% intervals."
             if balanced := ", ".join(each.name for each in own if each.protocol.balanced):
                 caption += f" Classes count equally under {balanced}."
@@ -176,15 +176,17 @@ class Comparison:
     def _printed(self, contest: Contest, name: Any) -> tuple[pd.DataFrame, str]:
         """One contest's table for a paper, and its caption."""
         table, protocol = contest.table, contest.protocol
-        cells = _facts(table).assign(**{f"{table.score.iloc[0]} (%)": _spans(table, "accuracy")})
+        cells = _facts(table).assign(
+            **{f"{table.score.iloc[0]} (%)": interval_cells(table, "accuracy")}
+        )
         caption = f"{contest.data.name}, {contest.title}"
         caption += ". " if protocol.name == contest.name else f": {protocol.name}. "
         caption += "ACCR is the mean of the classes' accuracies. " * protocol.balanced
         caption += f"The 95% intervals resample the {contest.count} tested recordings. "
         if len(table) > 1:
             leads = contest.leads(name)
-            cells["lead"] = _spans(leads, "lead")
-            cells["p"] = leads.p.map(lambda p: f"{p:.3f}" if p >= 0.001 else "<0.001")
+            cells["lead"] = interval_cells(leads, "lead")
+            cells["p"] = p_cells(leads)
             caption += (
                 f"The lead is that of {name}, in points; p is from a paired sign-flip test by "
                 f"recording, with Holm's correction for the number of rows. "
@@ -197,7 +199,13 @@ def _facts(table: pd.DataFrame) -> pd.DataFrame:
     return facts.map(tables.cell_text, decimals=2).rename_axis(None)
 
 
-def _spans(table: pd.DataFrame, value: str) -> pd.Series:
+def p_cells(table: pd.DataFrame) -> pd.Series:
+    """Each row's p-value as text."""
+    return table.p.map(lambda p: f"{p:.3f}" if p >= 0.001 else "<0.001")
+
+
+def interval_cells(table: pd.DataFrame, value: str) -> pd.Series:
+    """Each row's `value`, with its interval from `low` to `high`, as text."""
     rows = np.array(table[[value, "low", "high"]])
     return pd.Series([str(Interval(*row)) for row in rows], table.index)
 

@@ -97,7 +97,8 @@ def fingerprint(value: Any) -> Any:
         case Path():
             return value.suffix.lower(), file_digest(value)  # the suffix chooses the reader
         case partial():
-            return fingerprint((value.func, value.args, value.keywords))
+            # How many threads share the work changes no result.
+            return fingerprint((value.func, value.args, value.keywords | {"n_jobs": None}))
         case dict():
             return fingerprint(sorted(value.items()))
         case list() | tuple() | np.ndarray():

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from dtlib.video.formats import ARRAYS, FOREIGN, IMAGES, MOVIES, TIFFS, entries, is_animated
+from dtlib.video.formats import ARRAYS, FOREIGN, IMAGES, MOVIES, VIDEOS, entries, is_animated
 
 # Files that are not text, and still surely no videos: documents, sound and thumbnails.
 _COMPANIONS = {
@@ -53,7 +53,7 @@ def _may_be_video(path: Path) -> bool:
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in _COMPANIONS:
         return False
-    if suffix in MOVIES | ARRAYS | TIFFS | FOREIGN:
+    if suffix in VIDEOS | FOREIGN:
         return True
     if suffix in IMAGES or not (path.is_file() and os.access(path, os.R_OK)):
         return is_animated(path)

@@ -41,7 +41,7 @@ def read_groups(
     path: Path, headings: list[str], rows: list[Row], asked: str | None
 ) -> tuple[list[str] | None, str | None]:
     """Each row's group and the heading of their column, or None for both."""
-    columns = {k: _spelt_alike([row.cells[k] for row in rows]) for k in range(len(headings))}
+    columns = {k: spelt_alike([row.cells[k] for row in rows]) for k in range(len(headings))}
     if asked is None:
         found = [k for k, cells in columns.items() if _holds_groups(headings[k], cells)]
     else:
@@ -80,8 +80,9 @@ def _holds_groups(heading: str, cells: list[str]) -> bool:
     return bool(values and _GROUP.fullmatch(squeezed(heading)))
 
 
-def _spelt_alike(cells: list[str]) -> list[str]:
-    first: dict[str, str] = {}
+def spelt_alike(cells: list) -> list:
+    """Each group's name in its first spelling."""
+    first: dict = {}
     return [first.setdefault(group_key(cell), cell) for cell in cells]
 
 

@@ -12,7 +12,7 @@ from itertools import dropwhile, permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from dtlib.video.formats import ARRAYS, MOVIES, TIFFS
+from dtlib.video.formats import VIDEOS, is_animated
 
 # Headings, in order of preference, as `squeezed` spells them.
 FILE_HEADINGS = ("filepath", "videopath", "path", "file", "filename", "videofile", "video", "clip")
@@ -104,8 +104,11 @@ def _table(
                 if files and (labels or not needs_labels):
                     return row, lines[index + 1 :], files, labels
 
+    def is_file(cell: str) -> bool:
+        return _names_video(cell) or bool((found := find(cell)) and is_animated(found))
+
     def is_video(cell: str) -> bool:
-        return _names_video(cell) or bool((found := find(cell)) and found.is_dir())
+        return is_file(cell) or bool((found := find(cell)) and found.is_dir())
 
     bodies = [[*dropwhile(lambda line: not any(map(is_video, line[1])), lines)] for lines in tables]
     for body in sorted(filter(None, bodies), key=lambda body: -len(body[0][1])):
@@ -113,7 +116,7 @@ def _table(
         if not labelled:
             return [], body, [k for k, cell in enumerate(first) if is_video(cell)], []
         if len(first) == 2:  # with no header that we know, these can only be file and label
-            return ([], body, [1], [0]) if _names_video(first[1]) else ([], body, [0], [1])
+            return ([], body, [1], [0]) if is_file(first[1]) else ([], body, [0], [1])
     raise ValueError(refusal)
 
 
@@ -139,4 +142,4 @@ def _by_each_separator(path: Path, refusal: str) -> list[Lines]:
 
 
 def _names_video(cell: str) -> bool:
-    return Path(cell).suffix.lower() in MOVIES | ARRAYS | TIFFS
+    return Path(cell).suffix.lower() in VIDEOS

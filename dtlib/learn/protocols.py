@@ -115,9 +115,9 @@ class Score:
 
 
 def grouped_folds(
-    labels: ArrayLike, groups: ArrayLike, folds: int = 5, repeats: int = 1, seed: int = 0
+    labels: ArrayLike, groups: ArrayLike, repeats: int = 1, seed: int = 0
 ) -> Protocol:
-    """ACCR over stratified folds that keep each group, such as a recording, on one side.
+    """ACCR over five stratified folds that keep each group, such as a recording, on one side.
 
     Few groups give fewer folds. A class with one group is trained on, but never tested.
 
@@ -126,7 +126,7 @@ def grouped_folds(
     """
     labels, kept = _testable(labels, groups, "recordings", least=1)
     classes, units = (np.unique(column, return_inverse=True)[1] for column in (labels, groups))
-    folds = min(folds, len(set(units[kept])), np.bincount(classes[kept]).max())
+    folds = min(5, len(set(units[kept])), np.bincount(classes[kept]).max())
     splits = []
     for state in range(seed * repeats, (seed + 1) * repeats):
         splitter = model_selection.StratifiedGroupKFold(folds, shuffle=True, random_state=state)
@@ -184,7 +184,10 @@ def unseen_place(labels: ArrayLike, places: ArrayLike) -> Protocol:
 
 
 def unseen_video(labels: ArrayLike, videos: ArrayLike) -> Protocol:
-    """ACCR with each video held out in turn, among the classes that have two videos or more."""
+    """ACCR with each video held out in turn, among the classes that have two videos or more.
+
+    It suits a few videos. `benchmark` holds out a fifth of them at a time, with `grouped_folds`.
+    """
     labels, kept = _testable(labels, videos, "videos")
     splits = _split(model_selection.LeaveOneGroupOut(), labels, kept, videos)
     return Protocol("leave one video out", labels, splits, balanced=True, pooled=True)

@@ -17,6 +17,7 @@ from dtlib.core.cache import record
 from dtlib.core.checks import as_videos
 from dtlib.core.parallel import Workers, name_of
 from dtlib.datasets import recordings
+from dtlib.datasets.columns import spelt_alike
 from dtlib.learn.protocols import grouped_folds
 from dtlib.model.features import describe, liveliness
 from dtlib.model.head import Head
@@ -46,7 +47,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = Model(self.classes_, self.format, self.network, head, np.empty(0))
         return self
 
-    def judge(self, X: np.ndarray) -> Verdict:
+    def verdicts(self, X: np.ndarray) -> Verdict:
         """Return the verdicts on videos."""
         evidence = self.model_.evidence(np.concatenate(X), False)
         starts = np.cumsum([0, *map(len, X[:-1])])
@@ -54,7 +55,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return each video's likeliest label."""
-        return self.judge(X).label
+        return self.verdicts(X).label
 
 
 class Described:
@@ -142,7 +143,7 @@ class Examples(Described):
         except ValueError:
             return pd.DataFrame(columns=COLUMNS)
         fits = protocol.fits(self.classifier, self.features, groups)
-        verdicts = zip(*(model.judge(self.features[test]) for model, test in fits), strict=True)
+        verdicts = zip(*(model.verdicts(self.features[test]) for model, test in fits), strict=True)
         tests = protocol.tests
         columns = self.labels[tests], *map(np.concatenate, verdicts), self.groups[tests], new
         return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), self.positions[tests])
@@ -206,9 +207,11 @@ def _labelled(
 ) -> tuple[list[Any], np.ndarray, np.ndarray | None]:
     videos = as_videos(X)
     labels = _column("labels", y, len(videos))
-    if labels.dtype.kind == "f" and (labels % 1).any():
+    if labels.dtype.kind == "f" and (labels % 1).any():  # as all of scikit-learn refuses them
         raise ValueError("labels must name classes, but these are continuous numbers")
-    return videos, labels, None if groups is None else _column("groups", groups, len(videos))
+    if groups is None:
+        return videos, labels, None
+    return videos, labels, np.array(spelt_alike(_column("groups", groups, len(videos)).tolist()))
 
 
 def _column(name: str, values: ArrayLike | None, count: int) -> np.ndarray:

@@ -18,9 +18,9 @@ from dtlib.plots.volumes import picture
 MARKERS = "osD^vP*X"
 
 
-def sheet(data: Dataset, most: int = 60) -> Figure:
-    """A frame of the first clip of each class, as in paper B's Fig. 4."""
-    names, firsts = (column[:most] for column in np.unique(data.labels, return_index=True))
+def sheet(data: Dataset) -> Figure:
+    """A frame of the first clip of up to 60 classes, as in paper B's Fig. 4."""
+    names, firsts = (column[:60] for column in np.unique(data.labels, return_index=True))
     rows = -(-len(names) // 6)
     figure, axes = plt.subplots(rows, 6, figsize=(8, 1.5 * rows + 0.4))
     for ax in axes.flat:
@@ -40,6 +40,19 @@ def confusion(ax: Axes, truth: ArrayLike, predicted: ArrayLike) -> None:
     sns.heatmap(shares, vmin=0, vmax=1, annot=counts, fmt="d", square=True, ax=ax, **style)
     ax.set(xlabel="predicted", ylabel="true class")
     ax.tick_params(axis="y", rotation=0)
+
+
+def mix_ups(truth: Any, predicted: Any) -> tuple[str, pd.Series]:
+    """A title that names the commonest mix-up, and the count of each, from the commonest down."""
+    pairs = [
+        " and ".join(sorted(map(str, p)))
+        for p in zip(truth, predicted, strict=True)
+        if p[0] != p[1]
+    ]
+    counts = (
+        pd.Series(pairs).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
+    return f"The commonest mix-up is {counts.index[0]}" if pairs else "No clip is wrong", counts
 
 
 def curves(ax: Axes, table: pd.DataFrame, xlabel: str, ylabel: str) -> None:

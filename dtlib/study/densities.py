@@ -17,7 +17,7 @@ LAWS = {
     "Weibull": stats.weibull_min,
     "generalised Gaussian": stats.gennorm,
 }
-JUDGES = ("χ², equal widths", "χ², equal counts", "likelihood")
+CRITERIA = ("χ², equal widths", "χ², equal counts", "likelihood")
 
 
 def above_zero(values: ArrayLike) -> np.ndarray:
@@ -47,6 +47,11 @@ def fit_laws(x: np.ndarray) -> dict[str, tuple]:
     return dict(zip(LAWS, fits, strict=True))
 
 
+def bin_edges(x: np.ndarray) -> np.ndarray:
+    """Bins of equal width, as a histogram is drawn, up to the 99th percentile."""
+    return np.linspace(x.min(), np.quantile(x, 0.99), BINS)
+
+
 def chi_square(x: np.ndarray, cuts: np.ndarray, below: np.ndarray) -> float:
     """Σ (seen - expected)² / (seen + expected) over the shares of the bins that `cuts` divide.
 
@@ -58,32 +63,34 @@ def chi_square(x: np.ndarray, cuts: np.ndarray, below: np.ndarray) -> float:
     return float(np.sum((seen - expected) ** 2 / (seen + expected).clip(1e-12)))
 
 
-def contest(values: ArrayLike) -> dict[tuple[str, str], float]:
-    """Each (judge, law)'s score, where lower is better. Empty if there is too little to fit.
+def misfits(values: ArrayLike) -> dict[tuple[str, str], float]:
+    """Each (criterion, law)'s score, where lower is better. Empty if there is too little to fit.
 
-    We have not seen the paper's bins, so there are three `JUDGES`. Bins of equal width are a
+    We have not seen the paper's bins, so there are three `CRITERIA`. Bins of equal width are a
     histogram as it is drawn, up to the 99th percentile. Bins of equal count weigh every part of
     the data alike. The likelihood (minus its logarithm, per sample) needs no bins.
     """
     x = np.sort(above_zero(values))
     if len(x) < 5 * BINS or len(np.unique(x)) < BINS:
         return {}
-    widths = np.linspace(x[0], np.quantile(x, 0.99), BINS)[1:]
+    widths = bin_edges(x)[1:]
     counts = np.unique(np.quantile(x, np.arange(1, BINS) / BINS))
     scores = {}
     for name, fit in fit_laws(x).items():
         chi_squares = [chi_square(x, cuts, LAWS[name].cdf(cuts, *fit)) for cuts in (widths, counts)]
         scores[name] = *chi_squares, -float(LAWS[name].logpdf(x, *fit).mean())
-    return {(judge, name): scores[name][k] for k, judge in enumerate(JUDGES) for name in LAWS}
+    return {
+        (criterion, name): scores[name][k] for k, criterion in enumerate(CRITERIA) for name in LAWS
+    }
 
 
-def subband_contests(
+def subband_misfits(
     clips: Iterable[ArrayLike], bands: int = 28, block: Sequence[int] = (2, 2, 2), seed: int = 0
 ) -> pd.DataFrame:
-    """`contest` in `bands` random subbands of each of two levels, unless they are nearly empty.
+    """`misfits` in `bands` random subbands of each of two levels, unless they are nearly empty.
 
-    Rows are (clip, level, band). Columns are (values, judge, law), where values are "medians" or
-    raw "magnitudes". Fewer samples give a larger χ², so we draw as many magnitudes as medians.
+    Rows are (clip, level, band). Columns are (values, criterion, law), where values are "medians"
+    or raw "magnitudes". Fewer samples give a larger χ², so we draw as many magnitudes as medians.
     """
     rng, rows = np.random.default_rng(seed), {}
     for number, clip in enumerate(clips):
@@ -94,8 +101,8 @@ def subband_contests(
                     continue
                 medians = block_medians(subband, block)
                 drawn = rng.choice(subband.ravel(), len(medians), replace=False)
-                if (first := contest(medians)) and (second := contest(drawn)):
+                if (first := misfits(medians)) and (second := misfits(drawn)):
                     rows[number, level, band] = [*first.values(), *second.values()]
     index = pd.MultiIndex.from_tuples(rows, names=["clip", "level", "band"])
-    columns = pd.MultiIndex.from_product([["medians", "magnitudes"], JUDGES, LAWS])
+    columns = pd.MultiIndex.from_product([["medians", "magnitudes"], CRITERIA, LAWS])
     return pd.DataFrame(list(rows.values()), index, columns, dtype=float).sort_index(axis=1)

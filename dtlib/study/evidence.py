@@ -11,25 +11,26 @@ import pandas as pd
 
 from dtlib.compare.comparison import Contest
 from dtlib.compare.engine import benchmark
-from dtlib.compare.methods import Method
+from dtlib.compare.methods import RIVALS, Method
 from dtlib.datasets import Dataset
 from dtlib.learn.intervals import Interval, interval, lead_interval, resample_mean
 from dtlib.learn.neighbours import Nearest
 from dtlib.learn.protocols import Protocol, k_fold, leave_one_out, official
 from dtlib.study import probes
 from dtlib.study.claims import MAIN
-from dtlib.study.densities import JUDGES, subband_contests
+from dtlib.study.densities import CRITERIA, subband_misfits
 from dtlib.study.disturbances import disturbed
 from dtlib.study.walk_tables import walk_methods, walks
-from dtlib.study.wavelet_tables import BY_STATISTIC, LEVELS, wavelet_methods
+from dtlib.study.wavelet_tables import BY_STATISTIC, LEVELS, effects, wavelet_methods
 from dtlib.walks import walk_signature
 
 # Each reading's classifier for paper A's graph methods and for paper B's signatures; its seed.
+_USUAL = RIVALS["DPS walks"].classifier, RIVALS["DT-CWT Gumbel, KL"].classifier
 READINGS = {
-    MAIN: (Nearest("Euclidean"), Nearest("KL"), 0),
+    MAIN: (*_USUAL, 0),
     "distance": (Nearest("city-block"), Nearest("city-block"), 0),
     "scaling": (Nearest("Euclidean", scaled=True), Nearest("city-block", scaled=True), 0),
-    "seed": (Nearest("Euclidean"), Nearest("KL"), 1),
+    "seed": (*_USUAL, 1),
 }
 # The rows for A6 of `evidence_on(data, "microsoft/resnet-50")`, on each of the default sets.
 NETWORK_FINDINGS = Path(__file__).with_name("network_findings.csv")
@@ -105,22 +106,24 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
 
 
 def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
-    rows = {(n, name): method for n in LEVELS for name, method in wavelet_methods(n).items()}
+    rows = {
+        (n, name.removesuffix(", KL")): method
+        for n in LEVELS
+        for name, method in wavelet_methods(n).items()
+        if "city-block" not in name
+    }
     energies = {key: method for key, method in rows.items() if "energy" in key[1]}
-    gumbels = {key: method for key, method in rows.items() if key[1].endswith("KL")}
+    gumbels = {key: method for key, method in rows.items() if "Gumbel" in key[1]}
     for reading, (_, nearest, shift) in READINGS.items():
         protocol = published(data, "B", seed + shift)
         methods = energies | _under(nearest, gumbels | BY_STATISTIC)
         contest = _contest(methods, data, protocol, seed + shift)
         s = contest.draws
-
-        def mean(word: str, levels: int = 2, s: dict = s) -> np.ndarray:
-            return np.mean([s[k] for k in energies | gumbels if k[0] == levels and word in k[1]], 0)
-
+        gains = {n: effects({name: s[m, name] for m, name in rows if m == n}) for n in LEVELS}
         leads = {
-            ("B2", "DT-CWT"): mean("DT-CWT") - mean("DWT"),
-            ("B3", "Gumbel"): mean("Gumbel") - mean("energy"),
-            **{("B4", f"levels: {n}"): mean("Gumbel", n) - mean("energy", n) for n in LEVELS},
+            ("B2", "DT-CWT"): gains[2][0],
+            ("B3", "Gumbel"): gains[2][1],
+            **{("B4", f"levels: {n}"): gains[n][1] for n in LEVELS},
             ("B5a", "medians"): s["median"] - s["minimum"],
         }
         yield from (
@@ -141,9 +144,9 @@ def _probes(data: Dataset, seed: int) -> Iterator[Finding]:
     power = probes.growth(probes.walk_seconds(clips[0], laps=2))
     yield "A7", "power", MAIN, Interval(power, power, power)
 
-    small, large = (subband_contests(clips, 3, (n, n, n), seed)["medians"] for n in (2, 4))
-    fits = {MAIN: small[JUDGES[0]], "binning": small[JUDGES[1]]}
-    fits |= {"measure of fit": small[JUDGES[2]], "block size": large[JUDGES[0]]}
+    small, large = (subband_misfits(clips, 3, (n, n, n), seed)["medians"] for n in (2, 4))
+    fits = {MAIN: small[CRITERIA[0]], "binning": small[CRITERIA[1]]}
+    fits |= {"measure of fit": small[CRITERIA[2]], "block size": large[CRITERIA[0]]}
     for reading, misfit in fits.items():
         for law in ("gamma", "Weibull"):
             won = 100.0 * (misfit["Gumbel"] < misfit[law])

@@ -12,13 +12,13 @@ STATISTICS = ("minimum", "median", "maximum")
 NARROWEST = 1e-4  # caps a gamma's shape near 5,000: for equal samples it would be infinite
 
 
-def block_statistics(clip: ArrayLike, levels: int = 2) -> list[np.ndarray]:
-    """Each level's `STATISTICS` of the 2×2×2 blocks of magnitudes, as (3, 28, blocks)."""
+def block_statistics(clip: ArrayLike) -> list[np.ndarray]:
+    """Both levels' `STATISTICS` of the 2×2×2 blocks of magnitudes, as (3, 28, blocks)."""
     found = []
-    for level in subband_magnitudes(clip, levels):
+    for level in subband_magnitudes(clip, 2):
         t, y, x = (side // 2 for side in level.shape[:3])
         if t * y * x == 0:
-            raise ValueError(f"a clip of shape {np.shape(clip)} is too small for levels={levels}")
+            raise ValueError(f"a clip of shape {np.shape(clip)} is too small for levels=2")
         bands = np.moveaxis(level, -1, 0)[:, : 2 * t, : 2 * y, : 2 * x]
         corners = np.array([bands[:, i::2, j::2, k::2] for i, j, k in np.ndindex(2, 2, 2)])
         blocks = corners.reshape(8, 28, -1)
@@ -29,18 +29,18 @@ def block_statistics(clip: ArrayLike, levels: int = 2) -> list[np.ndarray]:
     return found
 
 
-def block_signatures(clip: ArrayLike, levels: int = 2) -> np.ndarray:
-    """A Gumbel signature for each of `STATISTICS`, as (3, 28 * levels, 2). Paper B's is second."""
-    fits = [[fit_rows(rows) for rows in level] for level in block_statistics(clip, levels)]
+def block_signatures(clip: ArrayLike) -> np.ndarray:
+    """A Gumbel signature for each of `STATISTICS`, as (3, 56, 2). Paper B's is second."""
+    fits = [[fit_rows(rows) for rows in level] for level in block_statistics(clip)]
     return np.concatenate(fits, axis=1)
 
 
-def block_changes(clip: ArrayLike, changed: ArrayLike, levels: int = 2) -> pd.Series:
+def block_changes(clip: ArrayLike, changed: ArrayLike) -> pd.Series:
     """How far each of `STATISTICS` moves in the average block, by (measure, statistic).
 
     The "absolute" change is in grey levels, and the "relative" one in percent of the statistic.
     """
-    before, after = (np.dstack(block_statistics(each, levels)) for each in (clip, changed))
+    before, after = (np.dstack(block_statistics(each)) for each in (clip, changed))
     moves = pd.Series(np.abs(after - before).mean(axis=(1, 2), dtype=float), STATISTICS)
     sizes = before.mean(axis=(1, 2), dtype=float).clip(FLOOR)
     return pd.concat({"absolute": moves, "relative": 100 * moves / sizes})
@@ -58,12 +58,12 @@ def fit_gamma(samples: np.ndarray) -> np.ndarray:
     return np.stack([shape, mean / shape], axis=-1)
 
 
-def gamma_signature(clip: ArrayLike, levels: int = 2) -> np.ndarray:
-    """The gamma (shape, scale) of each subband's block medians, as (28 * levels, 2).
+def gamma_signature(clip: ArrayLike) -> np.ndarray:
+    """The gamma (shape, scale) of each subband's block medians, as (56, 2).
 
     Medians are raised to `FLOOR`, since a gamma law needs positive samples.
     """
-    medians = (level[1].clip(FLOOR) for level in block_statistics(clip, levels))
+    medians = (level[1].clip(FLOOR) for level in block_statistics(clip))
     return np.concatenate([fit_gamma(rows) for rows in medians])
 
 

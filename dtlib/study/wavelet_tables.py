@@ -1,6 +1,7 @@
 """Paper B's five tables: their rows, and their three sets."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,18 @@ def wavelet_methods(levels: int = 2) -> dict[str, Method]:
         )
         methods[f"{transform} Gumbel, KL"] = gumbel
     return methods
+
+
+def effects(scores: Any) -> tuple[Any, Any]:
+    """What the dual tree is worth, and then the Gumbel model, each averaged over the other choice.
+
+    `scores` gives a score or a measurement by name, such as "DWT energy-style" or "DWT Gumbel".
+    """
+    plain, dual = (
+        np.array([scores[f"{transform} {kind}"] for kind in ("energy-style", "Gumbel")])
+        for transform in ("DWT", "DT-CWT")
+    )
+    return (dual - plain).mean(axis=0), np.diff(dual + plain, axis=0)[0] / 2
 
 
 def quoted_order(row: str) -> str:

@@ -13,6 +13,7 @@ MOVIES = {
     *(".m2ts", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".dav", ".rm"),
     *(".rmvb", ".gif", ".apng"),
 }
+VIDEOS = MOVIES | ARRAYS | TIFFS  # and any other image that `is_animated`
 # These need their makers' software, or hold arrays with nothing to say which is the video.
 FOREIGN = {
     *(".nd2", ".czi", ".lif", ".oib", ".oir", ".vsi", ".ims", ".dcimg", ".dcm", ".seq", ".cine"),

@@ -1,4 +1,4 @@
-"""Every way in which a video is cut up: into runs of frames, and into tiles."""
+"""Cutting a stream into runs of frames, and a clip into tiles."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

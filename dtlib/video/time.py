@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dtlib.core.checks import positive
+
 FPS = 25.0  # for formats that have no time of their own
 JITTER = 4  # a stamp that falls back by more frames than this has started a new clock
 MEASURED = 48  # this many frames tell the frame rate
@@ -72,6 +74,11 @@ def usual_rate(frames: Iterable[Frame]) -> float:
     gaps = np.array([frame.stop - frame.start for frame in islice(frames, MEASURED)])
     middle = np.quantile(gaps[gaps > 0], 0.5, method="lower")
     return round(1 / float(gaps[(gaps > middle / 1.7) & (gaps < middle * 1.7)].mean()), 3)
+
+
+def assumed_rate(fps: float | None, working: float | None) -> float:
+    """The rate of a video without timestamps: the user's `fps`, or else the working rate."""
+    return working or FPS if fps is None else positive("fps", fps)
 
 
 def working_rate(rates: Sequence[float | None]) -> float | None:

@@ -8,12 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlib.core.checks import as_clip, positive
+from dtlib.core.checks import as_clip
 from dtlib.video.formats import MOVIES
 from dtlib.video.geometry import resize, scaled_shape
 from dtlib.video.read import frame_rate, frame_shape, timed_frames
 from dtlib.video.tiles import runs, sample_evenly
-from dtlib.video.time import FPS, Frame, Span, Tick, at_rate, joined, too_slow, working_rate
+from dtlib.video.time import (
+    Frame,
+    Span,
+    Tick,
+    assumed_rate,
+    at_rate,
+    joined,
+    too_slow,
+    working_rate,
+)
 
 FRAMES = 50  # of a sampled window
 SMALLEST = 16  # of a window, along each axis
@@ -76,7 +85,7 @@ def ticks(
     `fps` is the rate of a video that has no timestamps; without it, that video is at `rate`
     already. Without a `rate`, each frame comes once. `near` is as in `timed_frames`.
     """
-    fps = rate or FPS if fps is None else positive("fps", fps)
+    fps = assumed_rate(fps, rate)
     if isinstance(video, Path):
         return at_rate(timed_frames(video, side, colour=colour, fps=fps, near=near), rate)
     clip = as_clip(video, colour)

@@ -10,7 +10,7 @@ import av
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
 from dtlib.video.read import frame_shape, timed_frames
-from dtlib.video.time import FPS, MEASURED, Frame, usual_rate
+from dtlib.video.time import MEASURED, Frame, usual_rate
 
 CONTAINERS = (".mp4", ".mov", ".mkv", ".avi")
 LEAST_HEIGHT, MOST_HEIGHT, MOST_WIDTH = 360, 480, 4096  # of a picture held sideways
@@ -25,11 +25,11 @@ def check_container(path: Path) -> str:
     return path.suffix.lower()
 
 
-def pictures(path: Path, fps: float | None, colour: bool = False) -> tuple[Iterable[Frame], float]:
+def pictures(path: Path, fps: float, colour: bool = False) -> tuple[Iterable[Frame], float]:
     """A video's frames at a size to draw on, and its usual rate."""
     short, long = sorted(frame_shape(path))
     side = min(max(short, LEAST_HEIGHT), MOST_HEIGHT, MOST_WIDTH * short // long)
-    frames = timed_frames(path, side, colour=colour, fps=fps or FPS, rough=True)
+    frames = timed_frames(path, side, colour=colour, fps=fps, rough=True)
     first = list(islice(frames, MEASURED))
     return progress("draw", chain(first, frames)), usual_rate(first)
 

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 import pytest
 
-from dtlib.core.cache import Versioned, cached, warn
+from dtlib.core.cache import Versioned, cached, fingerprint, warn
 from dtlib.core.files import replacing
 from dtlib.core.parallel import Workers
 from dtlib.video import read_video
+from dtlib.walks import walk_signature
 
 CALLS = []
 
@@ -159,3 +160,10 @@ def test_threads_can_read_while_the_collector_switches_between_them(tmp_path, re
         gc.callbacks.pop()
         gc.set_threshold(*thresholds)
     np.testing.assert_array_equal(results, [expected] * 200)
+
+
+def test_the_number_of_threads_is_no_part_of_the_key():
+    keys = [
+        fingerprint(partial(walk_signature, **more)) for more in ({}, {"n_jobs": 2}, {"bins": 2})
+    ]
+    assert keys[0] == keys[1] != keys[2]

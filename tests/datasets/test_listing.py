@@ -208,3 +208,12 @@ def test_a_list_of_files_needs_no_labels(tmp_path, text):
     (tmp_path / "clips/c.mp4").unlink()
     with pytest.raises(ValueError, match="line .*no file 'clips/c.mp4'"):
         list_files(tmp_path / "new.csv")
+
+
+@pytest.mark.parametrize("text", ["a.webp,x\nb.png,y", "x,a.webp\ny,b.png"])
+def test_a_list_of_animated_images_needs_no_headings(tmp_path, text):
+    first, second = (Image.new("L", (8, 8), level) for level in (0, 255))
+    for name in "a.webp", "b.png":
+        first.save(tmp_path / name, save_all=True, append_images=[second])
+    (tmp_path / "list.csv").write_text(text)
+    assert list_videos(tmp_path / "list.csv").labels == ["x", "y"]

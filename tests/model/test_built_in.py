@@ -29,7 +29,9 @@ def test_it_is_small_and_is_what_the_recipe_gives(wild):
 def test_the_recipe_names_new_recordings_with_honest_probabilities(wild, stages):
     (features, classifier), protocol = stages, grouped_folds(wild.labels, wild.groups)
     fits = protocol.fits(classifier, features, wild.groups)
-    label, probability, flag = np.hstack([np.array(m.judge(features[t]), object) for m, t in fits])
+    label, probability, flag = np.hstack(
+        [np.array(m.verdicts(features[t]), object) for m, t in fits]
+    )
     right = label == wild.labels[protocol.tests]
     assert right.mean() > 0.77 and flag.mean() < 0.2
     assert probability.mean() == pytest.approx(right.mean(), abs=0.07)

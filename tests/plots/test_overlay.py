@@ -72,7 +72,7 @@ def test_a_box_lands_on_its_pixels_even_if_they_are_turned_and_not_square(tmp_pa
     upright[:, 10:30, 20:60] = 128
     stored, output = np.rot90(upright, -turns, (1, 2)), tmp_path / "boxes.mp4"
     video = write_movie(tmp_path / "a.mp4", stored, "libx264", "yuv420p", prepare=tag)
-    frames, rate = pictures(video, None, colour=True)
+    frames, rate = pictures(video, 25, colour=True)
     events = [Event(None, "a", 0.04, 1, 20, 10, 40, 20, 1)]
     write_video(outline(frames, events, frame_shape(video)), rate, output)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dtlib.study.densities import JUDGES, LAWS, chi_square, contest, fit_laws, subband_contests
+from dtlib.study.densities import CRITERIA, LAWS, chi_square, fit_laws, misfits, subband_misfits
 
 TRUTH = {
     "Gumbel": (5, 1),
@@ -40,23 +40,23 @@ def test_chi_square_by_hand():
 @pytest.mark.parametrize("law", LAWS)
 def test_every_judge_picks_the_true_law(law):
     x = draw(law)
-    scores = contest(x)
-    for judge in JUDGES:
-        assert min(LAWS, key=lambda name: scores[judge, name]) == law
+    scores = misfits(x)
+    for criterion in CRITERIA:
+        assert min(LAWS, key=lambda name: scores[criterion, name]) == law
     # For the true law, 2n χ² follows a chi-square law of 16 to 19 degrees of freedom.
-    assert all(5 < 2 * len(x) * scores[judge, law] < 40 for judge in JUDGES[:2])
+    assert all(5 < 2 * len(x) * scores[criterion, law] < 40 for criterion in CRITERIA[:2])
     assert scores["likelihood", law] == pytest.approx(LAWS[law].entropy(*TRUTH[law]), abs=0.02)
 
 
 def test_zeros_are_left_out_and_too_little_is_not_judged():
     x = draw("gamma", 200)
-    assert contest(np.append(x, [0, 1e-6])) == contest(x) != {}
-    assert contest(x[:50]) == contest(np.ones(500)) == contest(np.zeros(500)) == {}
+    assert misfits(np.append(x, [0, 1e-6])) == misfits(x) != {}
+    assert misfits(x[:50]) == misfits(np.ones(500)) == misfits(np.zeros(500)) == {}
 
 
 def test_the_magnitudes_of_white_noise_are_rayleigh_and_their_medians_are_not():
     noise = np.random.default_rng(0).normal(128, 30, (32, 64, 64))
-    table = subband_contests([0 * noise, noise], bands=3)
+    table = subband_misfits([0 * noise, noise], bands=3)
     assert table.index.droplevel("band").tolist() == [(1, 1)] * 3 + [(1, 2)] * 3
     finest = table.loc[1, 1].mean()
     assert finest["magnitudes", "likelihood"].idxmin() == "Weibull"  # Rayleigh's is one such law
@@ -64,5 +64,5 @@ def test_the_magnitudes_of_white_noise_are_rayleigh_and_their_medians_are_not():
 
 
 def test_a_clip_with_nothing_to_judge_gives_an_empty_table():
-    table = subband_contests([np.zeros((8, 8, 8))], block=(4, 4, 4))
+    table = subband_misfits([np.zeros((8, 8, 8))], block=(4, 4, 4))
     assert table["medians"]["likelihood"].shape == (0, 4)
