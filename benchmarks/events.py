@@ -1,13 +1,14 @@
-"""python -m benchmarks.events [pasted] [real] [long] measures `detect`, for docs/events.md."""
+"""python -m benchmarks.events [pasted] [cells] [real] [long] measures docs/events.md."""
 
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -91,12 +92,22 @@ def ours(scanner: Scanner, codes: list[int], clip: np.ndarray) -> list[Found]:
     return [[(t.start, t.stop, t.core) for t in tracks if t.code == code] for code in codes]
 
 
+@cache
+def scanners() -> list[tuple[Scanner, np.ndarray]]:
+    """For five folds of `wild`: a scanner, and the videos of the recordings that it never saw."""
+    wild = dtlib.datasets.load("wild")
+    codes = np.unique(wild.labels, return_inverse=True)[1]
+    records = Workers(cache=True).map(partial(excerpts, float(RATE), None, 1), wild.files)
+    return [
+        (fit_scanner([records[v] for v in train], codes[train], wild.groups[train]), test)
+        for train, test in grouped_folds(wild.labels, wild.groups).splits
+    ]
+
+
 def pasted() -> pd.DataFrame:
     """Five folds of `wild`: neither a patch nor its hosts are from a training recording."""
     wild, rng = dtlib.datasets.load("wild"), np.random.default_rng(17)
-    classes, codes = np.unique(wild.labels, return_inverse=True)
-    labels = ["fire", "smoke", "traffic"]
-    records = Workers(cache=True).map(partial(excerpts, float(RATE), None, 1), wild.files)
+    classes, labels = np.unique(wild.labels), ["fire", "smoke", "traffic"]
     clips = cache(lambda v: dtlib.read_video(wild.files[v], colour=True))
 
     def trials(test: np.ndarray) -> Iterator[tuple[list[str], str, Trial]]:
@@ -121,8 +132,7 @@ def pasted() -> pd.DataFrame:
                     yield [label], "alarm: a still picture pasted", still
 
     rows = []
-    for train, test in grouped_folds(wild.labels, wild.groups).splits:
-        scanner = fit_scanner([records[v] for v in train], codes[train], wild.groups[train])
+    for scanner, test in scanners():
         for names, case, trial in trials(test):
             found = ours(scanner, np.searchsorted(classes, names).tolist(), trial.clip)
             results = dict(zip(names, found, strict=True))
@@ -133,6 +143,19 @@ def pasted() -> pd.DataFrame:
                 rows += [(row, name, trial.met(events, slack)) for name, events in results.items()]
     hits = pd.DataFrame(rows, columns=["case", "method", "hit"]).groupby(["case", "method"]).hit
     return hits.agg(lambda x: f"{x.mean():.0%} ({x.sum()}/{len(x)})").unstack(fill_value="")
+
+
+def cells() -> pd.DataFrame:
+    """The percentage of a map's cells that name the category of a new video of `wild`, or not."""
+    wild, model, rows = dtlib.datasets.load("wild"), dtlib.load_model(), []
+    for scanner, test in scanners():
+        model.model_ = replace(model.model_, scanner=scanner)
+        for v, zoom in product(test, (1, 4)):
+            regions = model.map(wild.files[v], zoom)
+            right, flagged = regions.label == wild.labels[v], regions.unfamiliar
+            rows.append([zoom, *map(np.mean, (right & ~flagged, ~right & ~flagged, flagged))])
+    shares = pd.DataFrame(rows, columns=["zoom", "right", "wrong", "unfamiliar"])
+    return (100 * shares.groupby("zoom").mean()).round()
 
 
 def real() -> pd.DataFrame:
@@ -198,6 +221,6 @@ def long() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (pasted, real, long)}
+    sections = {section.__name__: section for section in (pasted, cells, real, long)}
     for word in sys.argv[1:] or sections:
         print(sections[word]().to_string(), flush=True)

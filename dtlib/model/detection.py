@@ -55,9 +55,7 @@ def wanted(model: Model, label: Any) -> list[int]:
     """The number of the class `label`, or those of all, if the model can find events."""
     names = list(map(str, model.classes))
     if model.scanner is None:
-        raise ValueError(
-            "this model is from an earlier dtlib, and cannot find events: train it again"
-        )
+        raise ValueError("a model from an earlier dtlib cannot find events: train it again")
     if label is not None and str(label) not in names:
         raise ValueError(f"the model has no class {label!r}: its classes are {', '.join(names)}")
     return [code for code, name in enumerate(names) if label is None or name == str(label)]
@@ -75,9 +73,8 @@ def find_events(model: Any, video: Any, codes: Sequence[int], fps: float | None)
             for part, side, count in zip(blocks, shape, track.heat.shape, strict=True)
         )
         box = left, top, right - left, bottom - top
-        yield Event(
-            file, model.classes[track.code].item(), track.start, track.stop, *box, track.peak
-        )
+        label = model.classes[track.code].item()
+        yield Event(file, label, track.start, track.stop, *box, track.peak)
 
 
 def join(steps: Iterator[Step], thresholds: np.ndarray, codes: Sequence[int]) -> Iterator[_Track]:
@@ -85,10 +82,9 @@ def join(steps: Iterator[Step], thresholds: np.ndarray, codes: Sequence[int]) ->
     tracks: list[_Track] = []
     first = next(steps)  # a video of one step is paired with itself
     for step, (before, after) in enumerate(pairwise(chain([first, next(steps, first)], steps))):
+        seconds = before.span.start_seconds, after.span.stop_seconds
         for code, place, heat, peak in _sightings(before, after, thresholds, codes):
-            new = _Track(
-                code, before.span.start_seconds, after.span.stop_seconds, step, peak, place, heat
-            )
+            new = _Track(code, *seconds, step, peak, place, heat)
             for old in [old for old in tracks if old.code == code and (old.place & place).any()]:
                 tracks.remove(old)
                 new.start, new.peak = min(old.start, new.start), max(old.peak, new.peak)
@@ -112,24 +108,18 @@ def _sightings(
             continue
         # Windows of any size tell whether it is there, and the smallest tiles tell where.
         heat = neighbours(np.pad(finest[..., code] * np.sqrt(after.scales[0].motion), 1, "edge"))
-        best = np.max([_spread(s[..., code], 2**n, heat.shape) for n, s in enumerate(scores)], 0)
+        best = np.max([_by_block(s[..., code], 2**n, heat.shape) for n, s in enumerate(scores)], 0)
         seen = (best > least) & (neighbours(np.pad(finest[..., code], 1, "edge")) > least / 4)
         patches, count = ndimage.label(ndimage.binary_dilation(seen, np.ones((3, 3))))
         for place in (patches == patch + 1 for patch in range(count)):
             yield code, place, heat * (place & seen), float(best[place & seen].max())
 
 
-def _spread(scores: np.ndarray, stride: int, shape: tuple[int, ...]) -> np.ndarray:
+def _by_block(scores: np.ndarray, stride: int, shape: tuple[int, ...]) -> np.ndarray:
     """For each block, the best score among the windows that hold it. A window is 3×3 strides."""
     best = ndimage.maximum_filter(np.pad(scores, 1), 3)
-    return best[
-        np.ix_(
-            *(
-                (np.arange(n) // stride).clip(max=m - 1)
-                for n, m in zip(shape, best.shape, strict=True)
-            )
-        )
-    ]
+    rows, columns = (np.arange(n) // stride for n in shape)
+    return best.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
 
 
 def _paced(steps: Iterator[Step], file: str | None) -> Iterator[Step]:

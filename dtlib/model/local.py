@@ -1,10 +1,11 @@
 """Local features: what every small tile of a frame shows in 16 frames, at four scales.
 
-Each feature is measured at every pixel. A tile holds their means, weighted by how much each pixel
-moves, so that whatever stands still, be it a picture of a fire, adds nothing.
+Each feature is measured at every pixel. A tile holds their means, weighted by how much each
+pixel moves, so that whatever stands still, be it a picture of a fire, adds nothing.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,30 +15,38 @@ from dtlib.video.read import LUMA
 STEP = 16  # frames
 SCANNED = 128  # the frames' shorter side, at the finest scale
 BLOCK = 8  # pixels. A tile is 2×2 blocks, and one starts at every block
-COLOUR = 30  # the first column of colour; column 0 is the motion, in grey levels
+COLOURS = 22  # how many features of colour end a tile's row
 
 _GREY, *_OPPONENTS = np.array([LUMA, [1, -1, 0], [0.5, 0.5, -1]], np.float32)
-_HUES = np.radians([0, 20, 40, 60, 80, 110, 150, 190, 230, 270, 320], dtype=np.float32)
+_HUES = np.radians([0, 20, 40, 60, 80, 110, 150, 190, 230, 270, 320], dtype="f4")[:, None, None]
 
 
 def local_features(clip: np.ndarray) -> list[np.ndarray]:
-    """Tiles of 16 RGB frames from 0 to 255, as (row, column, feature) at each halving of them."""
-    pixels = clip.clip(0).astype(np.float32)
+    """Tiles of 16 RGB frames from 0 to 255, as (row, column, feature) at each halving of them.
+
+    The features are its motion in grey levels, its dynamics at half its resolution, where fast
+    motion shows, and then its own dynamics and colours.
+    """
+    pixels = np.maximum(clip, 0, dtype=np.float32)
     grey, tints = pixels @ _GREY, np.array([pixels[::4] @ weights for weights in _OPPONENTS])
-    scales = []
-    while min(grey.shape[1:]) >= 2 * BLOCK:
-        height, width = (n // BLOCK * BLOCK for n in grey.shape[1:])
+    sums = []  # for each cell of 4×4 pixels
+    while min(grey.shape[1:]) >= BLOCK:
+        height, width = (n // 4 * 4 for n in grey.shape[1:])
         whole, colours = grey[:, :height, :width], tints[..., :height, :width]
         # The quieter half decides, so that a cut or a switch does not count as motion.
         halves = (_size(half[::2] - half[1::2].mean(axis=0), 1e-3) for half in np.split(whole, 2))
         motion = np.minimum(*halves)
         maps = (1, *_dynamics(whole, motion), *_colours(whole[::4], colours))
-        sums = np.array([halved(pixel * motion) for pixel in maps])
-        tiles = neighbours(np.moveaxis(halved(halved(sums)), 0, -1))
-        tiles[..., 1:] /= tiles[..., :1]
-        scales.append(tiles)
+        sums.append(halved(np.array([halved(pixel * motion) for pixel in maps])))
         grey, tints = halved(grey), halved(tints)
-    return scales
+    pairs = ((_means(halved(own)), _means(coarse[:-COLOURS])) for own, coarse in pairwise(sums))
+    return [np.dstack([own[..., :1], coarse[..., 1:], own[..., 1:]]) for own, coarse in pairs]
+
+
+def _means(blocks: np.ndarray) -> np.ndarray:
+    """Each tile's motion and weighted means, from its blocks' motion and weighted sums."""
+    tiles = neighbours(np.moveaxis(blocks, 0, -1))
+    return np.dstack([tiles[..., :1], tiles[..., 1:] / tiles[..., :1]])
 
 
 def neighbours(grid: np.ndarray) -> np.ndarray:
@@ -58,38 +67,51 @@ def _dynamics(grey: np.ndarray, motion: np.ndarray) -> Iterator[np.ndarray]:
     yield from (np.log(power / step**2), np.log(variance / swing**2))
     yield from (_dot(change, steps) / power, _dot(swings, np.abs(swings)) / variance)
     yield from (_dot(x[1:], x[:-1]) / power for x in (change, steps))
-    yield _dot(jumps[2:], jumps[:-2]) / energy
+    yield from (_dot(jumps[2:], jumps[:-2]) / energy, _dot(swings[6:], swings[:-6]) / variance)
+    yield np.log((np.ptp(grey, axis=0) + 0.3) / step)
 
     # Edges: their strength, direction and sharpness, and how much of them stays in place.
     above, below, left, right = _around(middle := grey[1:-1:2])
-    y, x = (below - above) / 2, (right - left) / 2
+    y, x, curve = (below - above) / 2, (right - left) / 2, above + below + left + right - 4 * middle
     edge, still_y, still_x = _size(y) + _size(x), y.mean(axis=0), x.mean(axis=0)
-    yield from (np.log(edge), np.log(swing / edge), _size(y) / edge)
-    yield np.log(_size(above + below + left + right - 4 * middle) / edge)
-    yield from (np.log(_size(moving) / swing) for moving in (y - still_y, x - still_x))
+    moving = y - still_y, x - still_x
+    yield from (np.log(edge), np.log(swing / edge), _size(y) / edge, np.log(_size(curve) / edge))
+    yield from (np.log(_size(part) / swing) for part in moving)
     yield (np.abs(still_y) + np.abs(still_x)) / edge
+    yield from (np.tanh(part / swing) for part in (still_y, curve.mean(axis=0) / 4))
+
+    # Whether the edges merely swell with the brightness, as a lamp's do, and keep one direction.
+    yy, xx = (_dot(part, part) + 0.005 for part in moving)
+    glow = middle - middle.mean(axis=0)
+    yield sum(_dot(glow, part) ** 2 for part in moving) / (_dot(glow, glow) + 0.02) / (xx + yy)
+    yield from (np.sqrt((xx - yy) ** 2 + 4 * _dot(*moving) ** 2) / (xx + yy), yy / (xx + yy))
 
     # How far a change extends, and where it goes next. Left and right count alike.
     above, below, left, right = _around(jumps)
-    wider = halved(halved(jumps)).repeat(4, 1).repeat(4, 2)
-    others = (
-        (above + below) / 2,
-        (left + right) / 2,
-        wider,
-        (above - below)[:-1],
-        (left - right)[:-1],
-    )
+    others = (above + below) / 2, (left + right) / 2, _enlarged(_cells(jumps))
     *alike, across = (
-        _dot(jumps[-len(other) :], other) / (energy + _dot(other, other)) for other in others
+        _dot(jumps[-len(other) :], other) / (energy + _dot(other, other))
+        for other in (*others, (above - below)[:-1], (left - right)[:-1])
     )
     yield from (*alike, np.abs(across))
 
-    # The one steady flow that best explains the change.
-    xx, yy, xy, xt, yt = _dot(x, x), _dot(y, y), _dot(x, y), _dot(x, jumps), _dot(y, jumps)
-    u, v = steady_flow(xx, yy, xy, xt, yt)
+    # The flow that best explains the change: at a pixel throughout, and in 4×4 at each moment.
+    pairs = (x, x), (y, y), (x, y), (x, jumps), (y, jumps), (jumps, jumps)
+    yield from _flow(np.array([_dot(*pair) for pair in pairs]))[:-1]
+    cells = np.array([_cells(a * b) for a, b in pairs])
+    flows, weights = _flow(cells), np.sqrt(cells[-1]) + 1e-3
+    *means, across = (flows * weights).sum(axis=1) / weights.sum(axis=0)
+    steady = sum(_dot(part[1:], part[:-1]) for part in flows[-2:])
+    yield from _enlarged(np.array([*means, np.hypot(means[-1], across), steady]))
+
+
+def _flow(products: np.ndarray) -> np.ndarray:
+    """The share of the change that a flow explains, its speed, and its heading down and across."""
+    *_, xt, yt, tt = products
+    u, v = steady_flow(*products[:-1])
     speed = np.sqrt(u * u + v * v) + 0.02
-    yield from (-(u * xt + v * yt) / energy, np.log(speed))
-    yield from (part / speed for part in (v, np.abs(u), np.abs(v)))
+    heading = np.array([v, u]) / speed
+    return np.array([-(u * xt + v * yt) / (tt + 0.02), np.log(speed), *np.abs(heading), *heading])
 
 
 def _colours(grey: np.ndarray, tints: np.ndarray) -> Iterator[np.ndarray]:
@@ -102,20 +124,28 @@ def _colours(grey: np.ndarray, tints: np.ndarray) -> Iterator[np.ndarray]:
     for tint in tints - tints.mean(axis=1, keepdims=True):
         yield np.tanh(_dot(tint, swings) / (_dot(swings, swings) + 1))
         yield np.log(_size(tint, 0.4) / _size(swings, 0.4))
-    for hue in _HUES:
-        yield np.sqrt(
-            10 * np.maximum(red * np.cos(hue) + yellow * np.sin(hue) - 0.9 * saturation, 0)
-        )
+    along = red * np.cos(_HUES) + yellow * np.sin(_HUES)
+    yield from np.sqrt((10 * along - 9 * saturation).clip(0))
 
 
 def _size(values: np.ndarray, floor: float = 0.1) -> np.ndarray:
-    return np.abs(values).mean(axis=0) + floor
+    return np.abs(values).sum(axis=0) / len(values) + floor
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("tyx,tyx->yx", a, b) / len(a)
 
 
+def _cells(maps: np.ndarray) -> np.ndarray:
+    return halved(halved(maps))
+
+
+def _enlarged(maps: np.ndarray) -> np.ndarray:
+    return maps.repeat(4, 1).repeat(4, 2)
+
+
 def _around(frames: np.ndarray) -> tuple[np.ndarray, ...]:
-    padded = np.pad(frames, [(0, 0), (1, 1), (1, 1)], "edge")
-    return padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]
+    """The pixels above, below, left and right. The edges stand in for what lies beyond them."""
+    tall = np.hstack([frames[:, :1], frames, frames[:, -1:]])
+    wide = np.dstack([frames[..., :1], frames, frames[..., -1:]])
+    return tall[:, :-2], tall[:, 2:], wide[..., :-2], wide[..., 2:]

@@ -16,7 +16,7 @@ from dtlib.video.time import Span, joined
 
 ZOOMS = (1, 1.5, 2, 3, 4)
 MAX_ZOOM = 8
-SURE = 0.5  # a cell that is less sure of its class is unfamiliar
+SURE = 2 / 3  # a cell that is less sure of its class is unfamiliar
 
 
 class Regions(NamedTuple):
@@ -39,9 +39,7 @@ def map_regions(
     mapper = partial(_scanned, model) if model.scanner else model.mapped  # as format 1 has
     (found,) = replace(workers, on_error=None).map(partial(mapper, zoom, fps), [video])
     codes, chances, flags = np.moveaxis(found["cells"], 1, 0)
-    spans = [
-        Span(int(start), int(stop), *seconds) for start, stop, *seconds in found["spans"].tolist()
-    ]
+    spans = [Span(int(a), int(b), *seconds) for a, b, *seconds in found["spans"].tolist()]
     labels, times = model.classes[codes.astype(int)], found["spans"].T[2:]
     return spans, Regions(labels, chances, flags > 0, times[0], times[1], found["zoom"].item())
 
@@ -57,7 +55,7 @@ def _scanned(model: Any, zoom: float | None, fps: float | None, video: Any) -> n
             chances, none = sums[..., :-3] + 1e-30, sums[..., -3]
             best, total = chances.max(axis=-1), chances.sum(axis=-1)
             still = sums[..., -2] < STILL * sums[..., -1]
-            flags = (best < np.maximum(SURE * total, none)) | still | pair[-1].slow
+            flags = (best < np.maximum(SURE * total, none / 2)) | still | pair[-1].slow
             maps[zoom].append([chances.argmax(axis=-1), best / total, flags])
             # Cells and views that straddle two textures are unsure. What is still has no say.
             moving = chances * ~still[..., None]

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dtlib.core.parallel import map_behind
+from dtlib.model.head import log_softmax
 from dtlib.model.local import SCANNED, STEP, local_features, neighbours
 from dtlib.video.time import Span
 from dtlib.video.windows import Window, cut, ticks
 
 STILL = 0.15  # grey levels of motion, under which a tile shows no texture at all
+DOUBT = 5  # the odds of none grow as this power of a tile's squared distance from its class
 
 
 class Scale(NamedTuple):
@@ -30,37 +33,49 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Scanner:
-    """One hidden layer, and the probability that each class must reach to make an event."""
+    """One hidden layer, where each class's tiles lie, and the probability that makes an event.
+
+    Those tiles lie round the class's centre and, once whitened, mostly within a distance of 1.
+    """
 
     hidden: np.ndarray
     hidden_bias: np.ndarray
     output: np.ndarray
     output_bias: np.ndarray
+    centres: np.ndarray
+    whitening: np.ndarray
     thresholds: np.ndarray
 
     def scan(self, video: Any, rate: float | None, fps: float | None) -> Iterator[Step]:
         """A step for every 16 frames of a clip or `Path`, at `rate` to the second."""
-        for clip, span, slow, _ in in_grey_levels(
-            cut(ticks(video, SCANNED, rate, fps, True), STEP)
-        ):
-            yield Step([self.classify(tiles) for tiles in local_features(clip)], span, slow)
+        windows = in_grey_levels(cut(ticks(video, SCANNED, rate, fps, True), STEP))
+        return map_behind(
+            lambda w: Step([*map(self.classify, local_features(w.clip))], w.span, w.slow), windows
+        )
 
     def classify(self, tiles: np.ndarray) -> Scale:
         """The probabilities of tiles, whose local features lie along the last axis."""
-        units = np.maximum(tiles[..., 1:].astype(np.float32) @ self.hidden + self.hidden_bias, 0)
-        return Scale(softmax(units @ self.output + self.output_bias), tiles[..., 0])
+        rows = tiles[..., 1:].astype(np.float32)
+        logits = np.maximum(rows @ self.hidden + self.hidden_bias, 0) @ self.output
+        logits += self.output_bias
+        # A network is sure even of what it never saw, so a tile far from its class tends to none.
+        best = logits[..., :-1].argmax(axis=-1)
+        for code in np.unique(best):
+            offsets = (rows[best == code] - self.centres[code]) @ self.whitening[code]
+            logits[best == code, -1] += DOUBT * np.log(np.sum(offsets**2, axis=-1).clip(1))
+        return Scale(softmax(logits), tiles[..., 0])
 
     def check(self, classes: int) -> None:
         """Refuse stored arrays that do not make a scanner of so many classes."""
         chances = self.classify(local_features(np.zeros((STEP, 16, 16, 3)))[0]).chances
-        sizes = chances.shape == (1, 1, classes + 1) and self.thresholds.shape == (classes,)
-        if not (sizes and np.isfinite(chances).all() and (self.thresholds > 0).all()):
+        sizes = {chances.size - 1, *self.thresholds.shape, len(self.centres), len(self.whitening)}
+        finite = all(np.isfinite(part).all() for part in (chances, *vars(self).values()))
+        if not (sizes == {classes} and finite and (self.thresholds > 0).all()):
             raise ValueError("its parts do not agree")
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp((logits - logits.max(axis=-1, keepdims=True)).clip(-40))  # tiny floats are slow
-    return odds / odds.sum(axis=-1, keepdims=True)
+    return np.exp(log_softmax(logits).clip(-40))  # tiny floats are slow
 
 
 def lasting(before: Scale, after: Scale) -> np.ndarray:
