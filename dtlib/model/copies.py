@@ -27,9 +27,8 @@ def altered(clip: np.ndarray, rng: Generator) -> Iterator[np.ndarray]:
         cover = np.max([*np.split(step, 3, axis=-1)], axis=0) / white
         yield step + (1 - cover).clip(0) * ground
     step = _paced(clip, rng)[..., rng.permutation(3)].clip(0) / white
-    yield step ** np.exp2(rng.normal(rng.uniform(0, 1.3), 0.55, 3), dtype="f4") * rng.uniform(
-        150, 300
-    )
+    gammas = np.exp2(rng.normal(rng.uniform(0, 1.3), 0.55, 3), dtype=np.float32)
+    yield step**gammas * rng.uniform(150, 300)
 
 
 def faked(clip: np.ndarray, rng: Generator) -> Iterator[np.ndarray]:
@@ -41,12 +40,8 @@ def faked(clip: np.ndarray, rng: Generator) -> Iterator[np.ndarray]:
     fine = resize(swaying[None], [4 * n for n in swaying.shape[:2]])[0]  # to move by quarter pixels
     t, *grid = np.indices((STEP, *swaying.shape[:2]), sparse=True)
     sway, drift = 2 ** rng.uniform(-1.5, 2), rng.normal(0, rng.integers(2), 2)
-    y, x = (
-        np.rint(4 * (axis + sway * _field(clip, 2 ** rng.uniform(1, 6), rng) + speed * t)).astype(
-            int
-        )
-        for axis, speed in zip(grid, drift, strict=True)
-    )
+    waves = [sway * _field(clip, 2 ** rng.uniform(1, 6), rng) for _ in grid]
+    y, x = (np.rint(4 * (grid[n] + waves[n] + drift[n] * t)).astype(int) for n in (0, 1))
     yield fine[y % fine.shape[0], x % fine.shape[1]]
     yield noisy + 2 ** rng.uniform(-1, 3) * rng.standard_normal((*y.shape, 1))
 

@@ -145,3 +145,24 @@ def test_the_built_in_model_finds_a_real_fire_but_not_its_picture(data_root, sce
     assert overlap(event[5:9], (20, 70, 32, 32)) > 0.3
     clip[25:75, 70:102, 20:52] = fire[0]
     assert model.events(clip, "fire", fps=25).empty
+
+
+@pytest.mark.parametrize("name", ["neon-sign", "flashing-lights"])
+def test_the_built_in_model_takes_no_blinking_lamp_for_fire(data_root, scenes30, name):
+    [path] = (data_root / "scenes30").glob(f"{name}.*")
+    clip = dtlib.read_video(path, frames=96, side=128, colour=True)
+    assert dtlib.load_model().events(clip, "fire", fps=25).empty
+
+
+def test_passing_cars_are_the_background_of_a_camera_that_saw_a_fire(data_root, scenes30):
+    folder = data_root / "scenes30"
+    road = dtlib.read_video(folder / "highway.avi", frames=240, side=128, colour=True)
+    fire = dtlib.read_video(folder / "brush-fire.mp4", frames=150, side=40, colour=True)[
+        :, :, 16:56
+    ]
+    road[:64, 30:70, 20:60] = fire[:64]
+    model = dtlib.TextureClassifier().fit([road[:64], road[64:128]], ["fire", "normal"])
+    assert model.events(road[128:], "fire").empty
+    road[168:218, 70:110, 90:130] = fire[100:]
+    (event,) = model.events(road[128:], "fire").itertuples()
+    assert overlap(event[5:9], (90, 70, 40, 40)) > 0.3
