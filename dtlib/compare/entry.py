@@ -47,6 +47,7 @@ class Entry:
         # It also uses colour and frame rates, which it gets where each clip is a whole file.
         self.reads_files = self.whole and bool(data.whole_files)
         self.videos: Any = data.files if self.reads_files else data.clips
+        self.data_key = data.checksum, data.groups, self.reads_files and fingerprint(self.videos)
 
     def score(self, protocol: Protocol) -> Score:
         """Fit to each split's training clips, and label its test clips."""
@@ -55,8 +56,9 @@ class Entry:
         def compute() -> np.ndarray:
             rows, head = self._stages
             if type(head) is Nearest:
-                rows, head = head.precompute(rows)
-            predicted = protocol.evaluate(head, rows, self.data.groups).predicted
+                predicted = head.evaluate(protocol, rows, self.data.groups).predicted
+            else:
+                predicted = protocol.evaluate(head, rows, self.data.groups).predicted
             if predicted.shape != protocol.tests.shape or not np.isin(predicted, classes).all():
                 raise ValueError("`predict` must give each clip one of the training labels")
             return np.searchsorted(classes, predicted)
@@ -113,12 +115,8 @@ class Entry:
         task = self.descriptor and self.descriptor.task()
         columns = self.method.columns
         kept = repr(columns) if isinstance(columns, slice) else columns
-        key = task, kept, steps, self._data_digest, more
+        key = task, kept, steps, self.data_key, more
         return remember(key, lambda: [np.asarray(compute())])[0]
-
-    @cached_property
-    def _data_digest(self) -> Any:
-        return self.data.checksum, self.data.groups, self.reads_files and fingerprint(self.videos)
 
     @cached_property
     def _stages(self) -> tuple[np.ndarray, Any]:

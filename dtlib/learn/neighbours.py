@@ -1,13 +1,13 @@
 """Nearest neighbours, the classifier of both papers, under each distance of their tables."""
 
 from collections.abc import Callable
-from copy import copy
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from dtlib.learn.protocols import Protocol, Score
 from dtlib.simd.jit import kernel
 from dtlib.wavelets import kl_matrix
 
@@ -67,11 +67,14 @@ class Nearest(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return np.unique(self.labels_)
 
-    def precompute(self, rows: np.ndarray) -> tuple[np.ndarray, Any]:
-        """Rows and a classifier that give the same labels, but find each distance only once."""
+    def evaluate(self, protocol: Protocol, rows: np.ndarray, groups: ArrayLike | None) -> Score:
+        """The score that `protocol.evaluate` gives, but with each distance found only once."""
         if self.scaled:  # each split has its own scale
-            return rows, self
-        return np.arange(len(rows)), _Lookup(distances(rows, rows, self.metric), self.k)
+            return protocol.evaluate(self, rows, groups)
+        matrix, answers = distances(rows, rows, self.metric), []
+        for train, test in protocol.splits:
+            answers.append(_vote(matrix[np.ix_(test, train)], protocol.labels[train], self.k))
+        return Score(protocol, np.concatenate(answers))
 
     def _trial(self, rows: np.ndarray, groups: ArrayLike | None) -> int:
         """How many of some training rows are labelled rightly by the others."""
@@ -83,23 +86,6 @@ class Nearest(ClassifierMixin, BaseEstimator):
         hidden[range(len(tried)), tried] = True
         matrix = np.where(hidden, np.inf, distances(rows[tried], rows, self.metric))
         return int(np.sum(_vote(matrix, self.labels_, self.k) == self.labels_[tried]))
-
-
-class _Lookup:
-    """`Nearest` for the numbers of rows whose distances are known."""
-
-    def __init__(self, matrix: np.ndarray, k: int) -> None:
-        self.matrix, self.k = matrix, k
-
-    def __sklearn_clone__(self) -> Self:
-        return copy(self)  # copies share the matrix
-
-    def fit(self, train: np.ndarray, labels: np.ndarray) -> Self:
-        self.train, self.labels = train, labels
-        return self
-
-    def predict(self, test: np.ndarray) -> np.ndarray:
-        return _vote(self.matrix[np.ix_(test, self.train)], self.labels, self.k)
 
 
 def _vote(matrix: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

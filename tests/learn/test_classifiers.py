@@ -29,8 +29,8 @@ HALVES = protocols.random_halves(LABELS, repeats=3)
 )
 def test_neighbours_match_scikit_learn_with_and_without_the_shortcut(nearest, steps):
     expected = HALVES.evaluate(make_pipeline(*steps), ROWS).predicted
-    for rows, classifier in [(ROWS, nearest), nearest.precompute(ROWS)]:
-        np.testing.assert_array_equal(HALVES.evaluate(classifier, rows).predicted, expected)
+    for score in (HALVES.evaluate(nearest, ROWS), nearest.evaluate(HALVES, ROWS, None)):
+        np.testing.assert_array_equal(score.predicted, expected)
 
 
 def test_distances():
