@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from dtlib.core.files import replacing
 from dtlib.datasets import Dataset
 from dtlib.learn import intervals
-from dtlib.learn.intervals import Interval
+from dtlib.learn.intervals import Interval, lead_interval
 from dtlib.learn.protocols import Protocol, Score
 from dtlib.plots import plain, tables
 from dtlib.plots.results import forest
@@ -69,25 +69,38 @@ class Contest:
     @cached_property
     def draws(self) -> dict[Any, np.ndarray]:
         """Each method's score as a measurement, so that a difference of two is a paired lead."""
-        groups = self.data.groups
         return {
-            name: intervals.resample_score(s, groups, self.seed) for name, s in self.scores.items()
+            name: intervals.resample_score(score, self.data.groups, self.seed)
+            for name, score in self.scores.items()
         }
 
     def leads(self, name: Any) -> pd.DataFrame:
         rows = {}
         for other, score in self.scores.items():
             if other != name:
-                lead = intervals.lead_interval(self.draws[name] - self.draws[other], self.count)
+                lead, low, high = lead_interval(self.draws[name] - self.draws[other], self.count)
                 p = intervals.sign_flip_test(self.scores[name], score, self.data.groups, self.seed)
-                rows[other] = {
-                    "lead": lead.value,
-                    "low": lead.low,
-                    "high": lead.high,
-                    "uncorrected p": p,
-                }
+                rows[other] = {"lead": lead, "low": low, "high": high, "uncorrected p": p}
         frame = self.frame(rows)
         return frame.assign(p=intervals.holm(frame["uncorrected p"]))
+
+    def printed(self, name: Any) -> tuple[pd.DataFrame, str]:
+        """The table for a paper, with that method's leads, and its caption."""
+        cells = _facts(self.table)
+        cells[f"{self.table.score.iloc[0]} (%)"] = interval_cells(self.table, "accuracy")
+        caption = f"{self.data.name}, {self.title}"
+        caption += ". " if self.protocol.name == self.name else f": {self.protocol.name}. "
+        caption += "ACCR is the mean of the classes' accuracies. " * self.protocol.balanced
+        caption += f"The 95% intervals resample the {self.count} tested recordings. "
+        if len(cells) > 1:
+            leads = self.leads(name)
+            cells["lead"] = interval_cells(leads, "lead")
+            cells["p"] = p_cells(leads)
+            caption += (
+                f"The lead is that of {name}, in points; p is from a paired sign-flip test by "
+                f"recording, with Holm's correction for the number of rows. "
+            )
+        return cells.fillna("–"), caption + self.note + self.data.caption
 
 
 class Comparison:
@@ -130,7 +143,7 @@ class Comparison:
         the first) and their p-values.
         """
         name = self.methods[0] if lead is None else self._check_leader(lead)
-        return _saved(tables.latex_text(self._printed(c, name) for c in self.contests), path)
+        return _saved(tables.latex_text(each.printed(name) for each in self.contests), path)
 
     def plot(self) -> Figure:
         """Each method's accuracy and interval, in a panel for each set and protocol."""
@@ -172,26 +185,6 @@ class Comparison:
         if name not in self.methods or len(self.methods) < 2:
             raise ValueError(f"a lead needs two methods, and {name!r} among {self.methods}")
         return name
-
-    def _printed(self, contest: Contest, name: Any) -> tuple[pd.DataFrame, str]:
-        """One contest's table for a paper, and its caption."""
-        table, protocol = contest.table, contest.protocol
-        cells = _facts(table).assign(
-            **{f"{table.score.iloc[0]} (%)": interval_cells(table, "accuracy")}
-        )
-        caption = f"{contest.data.name}, {contest.title}"
-        caption += ". " if protocol.name == contest.name else f": {protocol.name}. "
-        caption += "ACCR is the mean of the classes' accuracies. " * protocol.balanced
-        caption += f"The 95% intervals resample the {contest.count} tested recordings. "
-        if len(table) > 1:
-            leads = contest.leads(name)
-            cells["lead"] = interval_cells(leads, "lead")
-            cells["p"] = p_cells(leads)
-            caption += (
-                f"The lead is that of {name}, in points; p is from a paired sign-flip test by "
-                f"recording, with Holm's correction for the number of rows. "
-            )
-        return cells.fillna("–"), caption + contest.note + contest.data.caption
 
 
 def _facts(table: pd.DataFrame) -> pd.DataFrame:

@@ -31,6 +31,8 @@ def benchmark(
 ) -> Comparison:
     """Score your methods beside the published ones, on the same splits.
 
+    The result has `table`, `leads(name)`, `plot()`, `to_csv()` and `to_latex()`.
+
     Parameters
     ----------
     methods : dict
@@ -49,11 +51,6 @@ def benchmark(
         It seeds the splits, the intervals and the tests.
     timed : bool
         Whether to measure the time per clip, the one result that differs between runs.
-
-    Returns
-    -------
-    Comparison
-        It has `table`, `leads(name)`, `plot()`, `to_csv()` and `to_latex()`.
 
     Examples
     --------

@@ -113,10 +113,9 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     return np.maximum.accumulate(steps).clip(max=1)[np.argsort(order)]
 
 
-def _wilson(hits: int, trials: int) -> list[float]:
-    return [
-        100 * float(end) for end in stats.binomtest(hits, trials).proportion_ci(method="wilson")
-    ]
+def _wilson(hits: int, trials: int) -> tuple[float, float]:
+    low, high = stats.binomtest(hits, trials).proportion_ci(method="wilson")
+    return 100 * float(low), 100 * float(high)
 
 
 def _totals(values: np.ndarray, groups: ArrayLike) -> np.ndarray:

@@ -24,14 +24,6 @@ class Protocol:
 
     A `balanced` protocol's score is the ACCR, the mean of the classes' accuracies. It is `pooled`
     when one split tests too few classes to have a score of its own.
-
-    Examples
-    --------
-    >>> from sklearn.neighbors import KNeighborsClassifier
-    >>> protocol = leave_one_out(["a", "a", "a", "b", "b"])
-    >>> score = protocol.evaluate(KNeighborsClassifier(1), [[0], [1], [2], [3.5], [9]])
-    >>> score.percent, score.predicted.tolist()
-    (75.0, ['a', 'a', 'a', 'a', 'b'])
     """
 
     name: str
@@ -62,10 +54,8 @@ class Protocol:
     def evaluate(self, estimator: Any, rows: ArrayLike, groups: ArrayLike | None = None) -> "Score":
         """Score a scikit-learn classifier, fitted afresh to the training rows of each split."""
         table = np.asarray(rows)
-        answers = [
-            model.predict(table[test]) for model, test in self.fits(estimator, table, groups)
-        ]
-        return Score(self, np.concatenate(answers))
+        fits = self.fits(estimator, table, groups)
+        return Score(self, np.concatenate([model.predict(table[test]) for model, test in fits]))
 
     def mixes(self, groups: ArrayLike) -> bool:
         """Whether any split has clips of one group on both sides."""
@@ -120,9 +110,6 @@ def grouped_folds(
     """ACCR over five stratified folds that keep each group, such as a recording, on one side.
 
     Few groups give fewer folds. A class with one group is trained on, but never tested.
-
-    >>> [test.tolist() for _, test in grouped_folds(list("ababc"), [0, 0, 1, 1, 2]).splits]
-    [[2, 3], [0, 1]]
     """
     labels, kept = _testable(labels, groups, "recordings", least=1)
     classes, units = (np.unique(column, return_inverse=True)[1] for column in (labels, groups))

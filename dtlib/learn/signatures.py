@@ -22,12 +22,10 @@ class WalkSignature(Descriptor):
 
     Examples
     --------
-    >>> from dtlib.video import generate
-    >>> clips = [generate("waves", (8, 16, 16)), generate("rain", (12, 20, 16))]
-    >>> WalkSignature().fit_transform(clips).shape
-    (2, 180)
-    >>> WalkSignature().get_feature_names_out()[-1]
-    'max_temporal_memory8_length13'
+    >>> clips = [np.zeros((8, 16, 16)), np.zeros((12, 20, 16))]  # their sizes may differ
+    >>> table = WalkSignature().set_output(transform="pandas").fit_transform(clips)
+    >>> table.shape, table.columns[-1]
+    ((2, 180), 'max_temporal_memory8_length13')
     """
 
     def __init__(
@@ -44,7 +42,6 @@ class WalkSignature(Descriptor):
         return partial(walk_signature, memories=self.memories, bins=self.bins)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the name of each column of `transform`."""
         order = product(RULES, OFFSETS, self.memories, range(self.bins))
         names = [f"{rule}_{graph}_memory{mu}_length{mu + 1 + i}" for rule, graph, mu, i in order]
         return np.array(names, object)
@@ -57,11 +54,9 @@ class GumbelSignature(Descriptor):
 
     Examples
     --------
-    >>> from dtlib.video import generate
-    >>> GumbelSignature().fit_transform([generate("waves"), generate("rain")]).shape
-    (2, 112)
-    >>> GumbelSignature().get_feature_names_out()[:2].tolist()
-    ['level1_band0_location', 'level1_band0_scale']
+    >>> table = GumbelSignature().set_output(transform="pandas").fit_transform([np.ones((8, 8, 8))])
+    >>> table.shape, table.columns[:2].tolist()
+    ((1, 112), ['level1_band0_location', 'level1_band0_scale'])
     """
 
     def __init__(
@@ -78,7 +73,6 @@ class GumbelSignature(Descriptor):
         return partial(gumbel_signature, levels=self.levels, block=self.block)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the name of each column of `transform`."""
         order = product(range(1, self.levels + 1), range(BANDS), ("location", "scale"))
         return np.array([f"level{level}_band{band}_{name}" for level, band, name in order], object)
 
@@ -88,14 +82,9 @@ class KLDistance(TransformerMixin, BaseEstimator):
 
     Examples
     --------
-    >>> from sklearn.neighbors import KNeighborsClassifier
-    >>> from sklearn.pipeline import make_pipeline
-    >>> from dtlib.video import generate
-    >>> nearest = KNeighborsClassifier(1, metric="precomputed")
-    >>> model = make_pipeline(GumbelSignature(), KLDistance(), nearest)
-    >>> model = model.fit([generate("waves"), generate("rain")], ["waves", "rain"])
-    >>> model.predict([generate("rain")[:, ::-1, ::-1][::-1]]).tolist()
-    ['rain']
+    >>> narrow, wide = [4, 1], [4, 2.5]  # one subband's location and scale
+    >>> KLDistance().fit_transform([narrow, wide]).round(1).tolist()  # a row for each query
+    [[0.0, 0.5], [2.3, 0.0]]
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:

@@ -1,5 +1,6 @@
 """Pictures of data sets, scores and claims."""
 
+from collections import Counter
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -44,14 +45,9 @@ def confusion(ax: Axes, truth: ArrayLike, predicted: ArrayLike) -> None:
 
 def mix_ups(truth: Any, predicted: Any) -> tuple[str, pd.Series]:
     """A title that names the commonest mix-up, and the count of each, from the commonest down."""
-    pairs = [
-        " and ".join(sorted(map(str, p)))
-        for p in zip(truth, predicted, strict=True)
-        if p[0] != p[1]
-    ]
-    counts = (
-        pd.Series(pairs).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    )
+    wrong = [(true, said) for true, said in zip(truth, predicted, strict=True) if true != said]
+    pairs = [" and ".join(sorted(map(str, pair))) for pair in wrong]
+    counts = pd.Series(dict(Counter(sorted(pairs)).most_common()))  # ties stay in order of name
     return f"The commonest mix-up is {counts.index[0]}" if pairs else "No clip is wrong", counts
 
 

@@ -20,22 +20,14 @@ _PLANES = np.array(
         [(cosine, -sine, 0) for sine, cosine in _RING],
     ]
 )
-_VOLUME = np.array(
-    [
-        (-1, 0, 0),
-        *[(t, -sine, cosine) for t in (-1, 0, 1) for sine, cosine in _RING[::2]],
-        (1, 0, 0),
-    ]
-)
+_THREE_RINGS = [(t, -sine, cosine) for t in (-1, 0, 1) for sine, cosine in _RING[::2]]
+_VOLUME = np.array([(-1, 0, 0), *_THREE_RINGS, (1, 0, 0)])
 
 
 def lbp_top(clip: ArrayLike) -> np.ndarray:
     """LBP-TOP: histograms of the 3×3 ring's 256 codes in the planes XY, XT and YT.
 
-    Examples
-    --------
-    >>> lbp_top(np.zeros((4, 4, 4))).nonzero()[0]  # a sample equal to the centre sets its bit
-    array([255, 511, 767])
+    A sample sets its bit if it is as bright as the centre, or brighter.
     """
     levels = compact_levels(clip, least=3)
     return np.concatenate([_code_shares(levels, ring, None) for ring in _PLANES])
@@ -50,12 +42,6 @@ def ri_vlbp(clip: ArrayLike) -> np.ndarray:
     """Rotation-invariant VLBP: each code counts as the least of its four quarter turns.
 
     As in the authors' code, all 16,384 bins are kept, though only 4,176 can be used.
-
-    Examples
-    --------
-    >>> clip = np.random.default_rng(0).random((5, 6, 7))
-    >>> np.allclose(ri_vlbp(clip), ri_vlbp(np.rot90(clip, axes=(1, 2))))
-    True
     """
     return _merge_turns(vlbp(clip))
 

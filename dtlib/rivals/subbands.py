@@ -37,12 +37,8 @@ def dwt_gumbel(clip: ArrayLike, levels: int = 2, block: Sequence[int] = (2, 2, 2
 def energy(clip: ArrayLike, transform: str = "dtcwt", levels: int = 2) -> np.ndarray:
     """Energy-style: for each subband, its magnitudes' variance and its energy's entropy in bits.
 
-    Parameters
-    ----------
-    clip, levels
-        As in `dtlib.wavelet_subbands`.
-    transform : {"dtcwt", "dwt"}
-        The dual-tree transform, with 28 subbands a level, or the ordinary one, with 7.
+    `transform` is "dtcwt", the dual tree with 28 subbands a level, or "dwt", the ordinary one with
+    7. `clip` and `levels` are as in `dtlib.wavelet_subbands`.
     """
     transform = one_of("transform", transform, SUBBANDS)
     decompose = dwt_subbands if transform == "dwt" else subband_magnitudes

@@ -14,14 +14,9 @@ from dtlib.walks import walk_signature
 PLANES = ("xy", "xt", "yt")
 RADII = (1, 2, 3)
 THRESHOLDS = np.arange(4, 65, 4)
+_CUBE = list(itertools.product(range(-RADII[-1], RADII[-1] + 1), repeat=3))
 # One of each opposite pair of steps, since an edge adds to the degrees of both its ends alike.
-_STEPS = np.array(
-    [
-        step
-        for step in itertools.product(range(-RADII[-1], RADII[-1] + 1), repeat=3)
-        if step > (0, 0, 0) and np.linalg.norm(step) <= RADII[-1]
-    ]
-)
+_STEPS = np.array([s for s in _CUBE if s > (0, 0, 0) and np.linalg.norm(s) <= RADII[-1]])
 
 
 def cndt(clip: ArrayLike) -> np.ndarray:
@@ -29,13 +24,6 @@ def cndt(clip: ArrayLike) -> np.ndarray:
 
     Edges join voxels within a radius of 1, 2 or 3, and weigh their difference in grey levels.
     The order is radius, threshold (4, 8, ..., 64), then spatial and temporal degree.
-
-    Examples
-    --------
-    >>> flicker = np.zeros((4, 4, 4))
-    >>> flicker[::2] = 6
-    >>> cndt(flicker)[:4]
-    array([0., 1., 0., 0.])
     """
     levels = compact_levels(clip, least=2)
     heavy = _count_heavy_edges(levels, _STEPS, THRESHOLDS.astype(levels.dtype))
@@ -46,13 +34,7 @@ def cndt(clip: ArrayLike) -> np.ndarray:
 
 
 def dpsw_top(clip: ArrayLike, planes: Sequence[str] = PLANES) -> np.ndarray:
-    """DPSW-TOP-style: the spatial walk's signature in each of three planes.
-
-    Parameters
-    ----------
-    clip : array of shape (frames, height, width)
-    planes : sequence of {"xy", "xt", "yt"}
-    """
+    """DPSW-TOP-style: the spatial walk's signature in each of the `planes` "xy", "xt" and "yt"."""
     axes = listed("planes", planes, lambda plane: PLANES.index(one_of("a plane", plane, PLANES)))
     stacks = (np.moveaxis(as_clip(clip), axis, 0) for axis in axes)
     return np.concatenate([walk_signature(slices, graphs=("spatial",)) for slices in stacks])

@@ -34,7 +34,6 @@ READINGS = {
 }
 # The rows for A6 of `evidence_on(data, "microsoft/resnet-50")`, on each of the default sets.
 NETWORK_FINDINGS = Path(__file__).with_name("network_findings.csv")
-PROBED = 30  # recordings, for the claims that need no classifier
 
 Finding = tuple[str, str, str, Interval]  # claim, part, reading
 
@@ -50,8 +49,8 @@ def evidence_on(data: Dataset, network: str | None = None, seed: int = 0) -> pd.
     return evidence
 
 
-def some_clips(data: Dataset, count: int = PROBED, seed: int = 0) -> list[np.ndarray]:
-    """At most `count` random clips, each from another recording."""
+def some_clips(data: Dataset, count: int = 30, seed: int = 0) -> list[np.ndarray]:
+    """At most `count` random clips, each from another recording, for claims with no classifier."""
     shuffled = pd.Series(data.groups).sample(frac=1, random_state=seed)
     return [data.clips[index] for index in shuffled.drop_duplicates().index[:count]]
 
@@ -68,9 +67,8 @@ def _under(classifier: Nearest, methods: Mapping[Any, Method]) -> dict[Any, Meth
 
 
 def _contest(methods: Mapping, data: Dataset, protocol: Protocol, seed: int) -> Contest:
-    return benchmark(methods, data, rivals=[], protocols=protocol, seed=seed, timed=False).contests[
-        0
-    ]
+    result = benchmark(methods, data, rivals=[], protocols=protocol, seed=seed, timed=False)
+    return result.contests[0]
 
 
 def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
@@ -100,9 +98,8 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
             **({("A6", "network"): s["DT-CNN-style"] - full} if network else {}),
             ("A8", "27 steps"): s[27] - s[20],
         }
-        yield from (
-            (*key, reading, lead_interval(lead, contest.count)) for key, lead in leads.items()
-        )
+        for (claim, part), lead in leads.items():
+            yield claim, part, reading, lead_interval(lead, contest.count)
 
 
 def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
@@ -112,11 +109,10 @@ def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
         for name, method in wavelet_methods(n).items()
         if "city-block" not in name
     }
-    energies = {key: method for key, method in rows.items() if "energy" in key[1]}
     gumbels = {key: method for key, method in rows.items() if "Gumbel" in key[1]}
     for reading, (_, nearest, shift) in READINGS.items():
         protocol = published(data, "B", seed + shift)
-        methods = energies | _under(nearest, gumbels | BY_STATISTIC)
+        methods = rows | _under(nearest, gumbels | BY_STATISTIC)
         contest = _contest(methods, data, protocol, seed + shift)
         s = contest.draws
         gains = {n: effects({name: s[m, name] for m, name in rows if m == n}) for n in LEVELS}
@@ -126,9 +122,8 @@ def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
             **{("B4", f"levels: {n}"): gains[n][1] for n in LEVELS},
             ("B5a", "medians"): s["median"] - s["minimum"],
         }
-        yield from (
-            (*key, reading, lead_interval(lead, contest.count)) for key, lead in leads.items()
-        )
+        for (claim, part), lead in leads.items():
+            yield claim, part, reading, lead_interval(lead, contest.count)
         shaken, tests = disturbed(data, seed + shift)
         for name in ["noise", "flash"] + ["specks"] * (reading == MAIN):
             contest = _contest(_under(nearest, BY_STATISTIC), shaken, tests[name], seed + shift)

@@ -41,9 +41,6 @@ def shift_swings(clip: np.ndarray) -> pd.Series:
     """How much level 2's magnitudes vary as a patch of the clip shifts: s.d. in percent of mean.
 
     The patch stands alone: over a whole texture, any transform's swings would average out.
-
-    >>> shift_swings(np.random.default_rng(0).random((8, 8, 8))).idxmin()
-    'DT-CWT'
     """
     patch = grey_levels(clip[:8, :8, :8])
     volume = np.pad(patch - patch.mean(), 12)

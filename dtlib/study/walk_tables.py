@@ -1,7 +1,6 @@
 """Paper A's four tables: their rows, their sets and protocols, and the figures that it gives."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -108,6 +107,4 @@ def _halves_without_largest(labels: np.ndarray, seed: int) -> Protocol:
     kept = np.flatnonzero(labels != names[counts.argmax()])
     halves = random_halves(labels[kept], seed=seed)
     splits = [(kept[train], kept[test]) for train, test in halves.splits]
-    return replace(
-        halves, name=f"{halves.name}, largest class left out", labels=labels, splits=splits
-    )
+    return Protocol(f"{halves.name}, largest class left out", labels, splits)

@@ -33,6 +33,21 @@ def test_floats_of_any_range_match_the_definitions(name):
     np.testing.assert_allclose(getattr(rivals, name)(clip), getattr(naive, name)(clip), atol=1e-12)
 
 
+def test_a_quarter_turn_does_not_change_ri_vlbp():
+    clip = noise((5, 6, 7))
+    np.testing.assert_allclose(rivals.ri_vlbp(clip), rivals.ri_vlbp(np.rot90(clip, axes=(1, 2))))
+
+
+def test_a_sample_equal_to_the_centre_sets_its_bit():
+    assert rivals.lbp_top(np.zeros((4, 4, 4))).nonzero()[0].tolist() == [255, 511, 767]
+
+
+def test_cndt_gives_each_threshold_a_spatial_and_then_a_temporal_degree():
+    flicker = np.zeros((4, 4, 4))
+    flicker[::2] = 6
+    assert rivals.cndt(flicker)[:4].tolist() == [0, 1, 0, 0]
+
+
 def test_cndt_on_sides_shorter_than_its_radius():
     np.testing.assert_allclose(rivals.cndt(noise((2, 2, 2))), naive.cndt(noise((2, 2, 2))))
 
