@@ -14,6 +14,7 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from pickle import PicklingError
 from threading import local
 from typing import Any
 from zipfile import BadZipFile
@@ -43,11 +44,6 @@ class Unknowable(Exception):
     """A value has no fingerprint that is sure to change when it does."""
 
 
-def cache_folder() -> Path:
-    """The folder that DTLIB_CACHE names, or else the user's cache."""
-    return Path(os.environ.get("DTLIB_CACHE") or user_cache_path("dtlib", appauthor=False))
-
-
 def cached(function: Callable[..., np.ndarray], *args: Any) -> np.ndarray:
     """Return `function(*args)`, from disk if it was computed before.
 
@@ -62,7 +58,8 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
         digest = hashlib.sha256(repr((_source(), fingerprint(key))).encode()).hexdigest()
     except Unknowable:
         return compute()
-    entry = cache_folder() / "arrays" / f"{digest}.npz"
+    folder = os.environ.get("DTLIB_CACHE") or user_cache_path("dtlib", appauthor=False)
+    entry = Path(folder, "arrays", f"{digest}.npz")
     unreadable = suppress(OSError, ValueError, EOFError, BadZipFile)
     with unreadable, entry.open("rb") as file, READING_NPY, np.load(file) as stored:
         return list(stored.values())
@@ -138,8 +135,6 @@ def _code(code: Any) -> Any:
 
 
 def _pickled(value: Any) -> str:
-    from pickle import PicklingError
-
     from joblib import hash
 
     try:

@@ -21,20 +21,11 @@ Task = Callable[[Any], np.ndarray]  # from a clip, or the absolute path of a fil
 
 @dataclass(frozen=True)
 class Workers:
-    """How to go through videos: on joblib's threads, or wherever `joblib.parallel_config` says.
+    """How to go through videos: on joblib's threads, or wherever `joblib.parallel_config` says."""
 
-    Attributes
-    ----------
-    n_jobs : int, optional
-        How many videos to work on at once; -1 uses every core.
-    cache : bool
-        Whether to keep the results on disk, where `dtlib.core.cache` can tell that they hold.
-    on_error : callable, optional
-        It is handed the error of each bad file, which is then left out. Without it, that is raised.
-    """
-
-    n_jobs: int | None = None
-    cache: bool = False
+    n_jobs: int | None = None  # how many videos to work on at once; -1 uses every core
+    cache: bool = False  # keep the results on disk, where `remember` can tell that they hold
+    # It is handed the error of each bad file, which is then left out. Without it, that is raised.
     on_error: Callable[[Exception], object] | None = None
 
     def map(self, task: Task, videos: Sequence[Any], label: str = "videos") -> list[np.ndarray]:
