@@ -7,17 +7,17 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from joblib import cpu_count, parallel_config
 
 from dtlib.core.files import replacing, spreadsheet_text
 from dtlib.core.parallel import Workers
-from dtlib.datasets import find_videos, list_files
+from dtlib.datasets.class_folders import find_videos
+from dtlib.datasets.listing import list_files
+from dtlib.model import storage
+from dtlib.model.trained import Model
 from dtlib.video.formats import IMAGES, VIDEOS
-
-if TYPE_CHECKING:
-    from dtlib.model.trained import Model
 
 LISTS = {".csv", ".tsv", ".txt"}
 DEFAULT_JOBS = 3  # each holds a video's frames, so a big machine's cores would not bound memory
@@ -32,10 +32,8 @@ def expand(paths: Sequence[Path]) -> list[Path]:
     return videos
 
 
-def model_and_videos(inputs: Sequence[Path]) -> tuple["Model", list[Path]]:
+def model_and_videos(inputs: Sequence[Path]) -> tuple[Model, list[Path]]:
     """The model that the first input names, or else the built-in one, and the videos."""
-    from dtlib.model import storage
-
     first, *rest = inputs
     video = first.is_dir() or first.suffix.lower() in VIDEOS | IMAGES | LISTS
     if rest and (storage.is_model(first) or not video):

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from dtlib.commands.accuracy import print_accuracy
-from dtlib.commands.batch import working
+from dtlib.commands.batch import print_table, working
 from dtlib.datasets import list_videos
 from dtlib.datasets.csv_list import folded
+from dtlib.learn.intervals import score_interval
+from dtlib.learn.protocols import Score, official
 from dtlib.model import storage
 from dtlib.model.training import evaluate
 
@@ -41,3 +43,25 @@ def run(
             kinds = ", ".join(sorted(set(others.truth)))
             flagged = f"{others.unfamiliar.sum()} of their {len(others)} videos are flagged"
             print(f"The model does not know {kinds}: {flagged} as unfamiliar.")
+
+
+def print_accuracy(table: pd.DataFrame, subject: str) -> None:
+    """The accuracy on `subject`, its interval, and the confusion matrix; nothing for no rows."""
+    if table.empty:
+        return
+    everything = official(table.truth.tolist(), [([], np.arange(len(table)))])
+    score = Score(everything, np.array(table.label.tolist()))
+    percent, low, high = score_interval(score, table.recording.tolist())
+    print(
+        f"Accuracy on {subject}: {percent:.1f}% ({score.hits.sum()} of {len(table)}; "
+        f"95% interval {low:.1f}% to {high:.1f}%).\n"
+        f"Always naming the commonest class would score "
+        f"{table.truth.value_counts(normalize=True).max():.1%}.\n\n"
+        "Confusion matrix (rows: true class; columns: predicted class, by number)"
+    )
+    names = sorted({*table.truth, *table.label})
+    counts = pd.crosstab(table.truth, table.label).reindex(columns=names, fill_value=0)
+    cells = counts.astype(str).reindex(names, fill_value="-")  # a class that was only predicted
+    rows = [[number, name, *cells.loc[name]] for number, name in enumerate(names, 1)]
+    print_table([["", "", *range(1, len(names) + 1)], *rows])
+    print()

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from dtlib.commands.accuracy import print_accuracy
 from dtlib.commands.batch import check_output, working
+from dtlib.commands.evaluate import print_accuracy
 from dtlib.datasets import list_videos
 from dtlib.model import storage
 from dtlib.model.training import Examples
@@ -12,12 +12,7 @@ from dtlib.rivals.network import DEFAULT_NETWORK
 
 
 def run(
-    source: Path,
-    output: Path,
-    groups: str | None,
-    network: Any,
-    fps: float | None,
-    **options: Any,
+    source: Path, output: Path, groups: str | None, network: Any, fps: float | None, **options: Any
 ) -> None:
     """Train on every readable video of a folder or CSV."""
     paths, labels, names, column = list_videos(source, groups)
