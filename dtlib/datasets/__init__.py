@@ -1,17 +1,7 @@
 """Named sets and users' folders become clips with labels, groups and splits."""
 
 from dtlib.datasets.catalogue import NAMES, choose, load, present
-from dtlib.datasets.class_folders import find_videos
 from dtlib.datasets.dataset import Dataset
-from dtlib.datasets.listing import list_files, list_videos
+from dtlib.datasets.listing import list_videos
 
-__all__ = [
-    "NAMES",
-    "Dataset",
-    "choose",
-    "find_videos",
-    "list_files",
-    "list_videos",
-    "load",
-    "present",
-]
+__all__ = ["NAMES", "Dataset", "choose", "list_videos", "load", "present"]

@@ -10,10 +10,9 @@ from dtlib.core.checks import one_of
 from dtlib.datasets.dataset import Dataset
 from dtlib.datasets.generated import generated_scenes, generated_traffic, generated_wild
 from dtlib.datasets.own import own_videos
-from dtlib.datasets.public import scenes30, ucsd_traffic
+from dtlib.datasets.public import in_cubes, scenes30, ucsd_traffic, wild
 from dtlib.datasets.sources import Unavailable, missing, offline, table
 from dtlib.datasets.ucla_dyntex import dyntex_plus_plus, in_any_case, ucla, ucla_files
-from dtlib.datasets.wild import in_cubes, wild
 
 _TILED = {"scenes30": scenes30, "generated": generated_scenes}
 _WHOLE: dict[str, Callable[[], Dataset]] = {

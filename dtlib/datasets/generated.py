@@ -4,7 +4,7 @@ import numpy as np
 
 from dtlib.core.cache import cached
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
-from dtlib.datasets.wild import WILD_FRAMES
+from dtlib.datasets.public import WILD_FRAMES
 from dtlib.video.textures import TEXTURES, generate
 from dtlib.video.tiles import RUN
 
@@ -13,7 +13,7 @@ SHARES = {"heavy": (0.65, 0.95), "medium": (0.45, 0.7), "light": (0.15, 0.5)}
 
 def generated_scenes(tile: int) -> Dataset:
     """Like scenes30: each take of a texture is a scene, and the texture is its category."""
-    videos, textures, scenes = _takes(TEXTURES[:6], 2, 5 * RUN)  # one take can be held out whole
+    videos, textures, scenes = _takes(2, 5 * RUN)  # one take can be held out whole
     caption = f"Data: {len(scenes)} generated scenes in {tile}-pixel tiles, not real video."
     whole = Dataset("generated", caption, videos, scenes, scenes, None, textures, generated=True)
     return tiled(whole, tile)
@@ -21,7 +21,7 @@ def generated_scenes(tile: int) -> Dataset:
 
 def generated_wild() -> Dataset:
     """Like wild: whole clips labelled by texture, with a take of each for each of five folds."""
-    videos, textures, takes = _takes(TEXTURES[:6], 5, WILD_FRAMES)
+    videos, textures, takes = _takes(5, WILD_FRAMES)
     caption = f"Data: {len(videos)} generated clips of everyday textures, not real video."
     return Dataset("generated_wild", caption, videos, textures, takes, generated=True)
 
@@ -42,12 +42,9 @@ def _roads(shares: np.ndarray) -> np.ndarray:
     return np.array([generate("traffic", (48, 48, 48), k, share=s) for k, s in enumerate(shares)])
 
 
-def _takes(
-    textures: tuple[str, ...], count: int, frames: int
-) -> tuple[list, np.ndarray, np.ndarray]:
-    """The clips of `count` takes of each texture, with the texture and the name of each."""
+def _takes(count: int, frames: int) -> tuple[list, np.ndarray, np.ndarray]:
+    """The clips of `count` takes of six textures, with the texture and the name of each."""
+    textures, shape = TEXTURES[:6], (frames, SCENE_SIDE, SCENE_SIDE)
     takes = [(texture, take) for texture in textures for take in range(count)]
-    videos = [
-        cached(generate, texture, (frames, SCENE_SIDE, SCENE_SIDE), k) for texture, k in takes
-    ]
+    videos = [cached(generate, texture, shape, take) for texture, take in takes]
     return videos, np.repeat(textures, count), np.array([f"{name}-{k + 1}" for name, k in takes])

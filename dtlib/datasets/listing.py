@@ -14,16 +14,12 @@ from dtlib.video.formats import entries
 
 
 class Listing(NamedTuple):
-    """Each video's path, label and group, and the heading of the groups' column.
-
-    Labels and groups are text, even where they look like numbers. The last two fields are None
-    if the source gives no groups.
-    """
+    """A set's videos. Labels and groups are text, even where they look like numbers."""
 
     paths: list[Path]
     labels: list[str]
-    groups: list[str] | None
-    column: str | None
+    groups: list[str] | None  # None if the source gives no groups
+    column: str | None  # the heading of the groups' column
 
 
 def list_videos(source: str | os.PathLike[str], groups: str | None = None) -> Listing:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
 from dtlib.datasets.columns import group_key
 from dtlib.rivals import lbp_top
@@ -22,14 +23,6 @@ SAME_PATTERNS, SAME_GREYS = 1.0, 0.8  # as multiples of the distance between a v
 NEAR_PATTERNS = 0.2  # or a video whose halves differ would be linked to everything
 BITS, SAME_BITS = 512, 0.7  # of a digest; a correlation of 0.6 makes this share agree
 BLOCK = 512  # videos that are compared with all others at once
-
-SKETCH = np.dtype(
-    [
-        ("pictures", np.float32, (3, THUMBNAIL, THUMBNAIL)),  # the first, mean and last frame
-        ("patterns", np.float32, (2, 768)),  # of each half
-        ("greys", np.float32, (2, 16)),
-    ]
-)
 
 
 def find_recordings(videos: Sequence[Any], workers: Workers | None = None) -> np.ndarray:
@@ -50,16 +43,17 @@ def find_recordings(videos: Sequence[Any], workers: Workers | None = None) -> np
 
 
 def sketch(windows: Sequence[Window]) -> np.ndarray:
-    """What `link` compares, from a `sample` of a video's windows."""
+    """What `link` compares: a `sample`'s first, mean and last picture, and each half's texture."""
     clip = np.concatenate([window.clip[window.own] for window in windows])
     small = resize(clip, scaled_shape(clip.shape[1], clip.shape[2], 2 * THUMBNAIL))
     small = small[..., 1] if small.ndim == 4 else small  # green is most of the brightness
     small = np.pad(small, [(0, max(6 - len(small), 0)), (0, 0), (0, 0)], "edge")
-    pictures = [_detail(p.astype("f4")) for p in (small[0], small.mean(axis=0), small[-1])]
+    frames = small[0], small.mean(axis=0), small[-1]
+    pictures = np.array([_detail(frame.astype("f4")) for frame in frames], "f4")
     halves = np.array_split(small, 2)
-    patterns = [np.sqrt(lbp_top(half)) for half in halves]
-    greys = [np.quantile(half[::4], np.linspace(0.02, 0.98, 16)) for half in halves]
-    return np.array((pictures, patterns, greys), SKETCH)
+    patterns = np.array([np.sqrt(lbp_top(half)) for half in halves], "f4")
+    greys = np.array([np.quantile(half[::4], np.linspace(0.02, 0.98, 16)) for half in halves], "f4")
+    return record(pictures=pictures, patterns=patterns, greys=greys)
 
 
 def link(sketches: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from dtlib.datasets import list_files, list_videos
+from dtlib.datasets.listing import list_files, list_videos
 
 LIST = "file,label\nclips/a.mp4,fumée\nclips/été 2.mp4,fumée\nclips/c.mp4,mer agitée\n"
 EXPECTED = {"clips/a.mp4": "fumée", "clips/été 2.mp4": "fumée", "clips/c.mp4": "mer agitée"}

@@ -7,8 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from dtlib.datasets import choose, load, sources
-from dtlib.datasets import wild as module
+from dtlib.datasets import choose, load, public, sources
 from dtlib.video import frame_rate, generate
 from tests.video.files import write_movie
 
@@ -25,7 +24,7 @@ def pixels_digest(path):
 def serve(server, monkeypatch, rows, contents):
     by_path = {"/{repository}/{commit}/{path}".format(**row): row["sha256"] for row in rows}
     server.content = lambda path: contents[by_path[path]]
-    monkeypatch.setattr(module, "table", lambda _: rows)
+    monkeypatch.setattr(public, "table", lambda _: rows)
 
 
 def test_the_set_and_its_tiles(wild):
