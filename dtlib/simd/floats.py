@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 
 from dtlib.simd.jit import inline_kernel
-from dtlib.simd.vectors import Vector, check_bounds, intrinsic, lanewise, pick, repeat, window
+from dtlib.simd.vectors import Vector, check_bounds, intrinsic, lowered, pick, repeat, window
 
 # The processor that numba compiles for, by which it also files its cache.
 _, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
@@ -93,14 +93,14 @@ def permute(typing: Any, values: Any, order: Any, start: Any, first: Any) -> Any
 def fill(typing: Any, value: Any) -> Any:
     """The same float32 or float64 in every lane."""
     kind = _floats(value)
-    return kind(kind.dtype), lambda context, builder, _, args: repeat(builder, args[0], LANES)
+    return kind(kind), lowered(lambda builder, values: values)
 
 
 @intrinsic
 def sqrt(typing: Any, values: Any) -> Any:
     """The square root of each lane."""
     name = f"llvm.sqrt.v{LANES}f{values.dtype.bitwidth}"
-    return values(values), lambda _, builder, __, args: _call(builder, name, values.llvm, *args)
+    return values(values), lowered(lambda builder, x: _call(builder, name, values.llvm, x))
 
 
 @intrinsic
@@ -115,7 +115,7 @@ def shift_bits(typing: Any, values: Any, places: Any) -> Any:
 
 
 def _picker(order: Sequence[int]) -> Any:
-    shuffle = lanewise(lambda builder, a, b: pick(builder, a, b, order))
+    shuffle = lowered(lambda builder, a, b: pick(builder, a, b, order))
     return intrinsic(lambda typing, a, b: (a(a, b), shuffle))
 
 

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from dtlib.simd.vectors import Vector, by_value, check_bounds, intrinsic, pick, spread, window
+from dtlib.simd.vectors import Vector, by_value, check_bounds, intrinsic, lowered, pick, window
 
 WIDTH = 128  # several registers, so that their instructions overlap
 BYTES = Vector(types.uint8, WIDTH)
@@ -28,14 +28,14 @@ by_value(Rows)
 @intrinsic
 def byte(typing: Any, value: Any) -> Any:
     """The same byte in every lane."""
-    return BYTES(value), lambda c, builder, s, args: spread(c, builder, args[0], value, BYTES)
+    return BYTES(BYTES), lowered(lambda builder, values: values)
 
 
 @intrinsic
 def widen(typing: Any, values: Any, array: Any) -> Any:
     """Bytes, in lanes as wide as the array's elements."""
     kind = Vector(array.dtype, WIDTH)
-    return kind(values, array), lambda c, builder, s, args: builder.zext(args[0], kind.llvm)
+    return kind(values, array), lowered(lambda builder, x, _: builder.zext(x, kind.llvm))
 
 
 def _dealing(kind: Vector) -> tuple[int, Any]:
@@ -121,5 +121,5 @@ def _get_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(operator.setitem, Rows, types.Integer, types.Any)
 def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    value = spread(context, builder, args[2], signature.args[2], signature.args[0].row)
+    value = context.cast(builder, args[2], signature.args[2], signature.args[0].row)
     builder.store(value, _row(context, builder, signature, args))

@@ -14,7 +14,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.datamodel import default_manager
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.core.typeconv import Conversion
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 intrinsic: Any = extending.intrinsic  # its stub does not know that numba supplies `typing`
 
@@ -26,6 +27,9 @@ class Vector(types.Type):
         self.dtype, self.width = dtype, width
         self.llvm = ir.VectorType(default_manager[dtype].get_value_type(), width)
         super().__init__(f"{dtype}x{width}")
+
+    def can_convert_from(self, typing: Any, other: Any) -> Any:
+        return Conversion.unsafe if isinstance(other, types.Number) else None
 
 
 def by_value(cls: type) -> None:
@@ -47,40 +51,29 @@ def repeat(builder: Any, value: Any, width: int) -> Any:
     return pick(builder, one, one, [0] * width)
 
 
-def spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
-    """A vector as it is, or a plain number in every lane of a vector of the type `like`."""
-    if isinstance(kind, Vector):
-        return value
+@lower_cast(types.Number, Vector)
+def _spread(context: Any, builder: Any, kind: Any, like: Vector, value: Any) -> Any:
+    """Wherever a signature asks for a vector, numba puts a plain number in every lane."""
     return repeat(builder, context.cast(builder, value, kind, like.dtype), like.width)
 
 
-def among(*kinds: Any) -> Any:
-    """The type of the last vector among some arguments, if there is one."""
-    return next((kind for kind in reversed(kinds) if isinstance(kind, Vector)), None)
-
-
-def lanewise(emit: Callable[..., Any]) -> Any:
-    """Build a call as `emit(builder, *vectors)`, once the plain numbers have been spread out."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        like, pairs = among(*signature.args), zip(args, signature.args, strict=True)
-        return emit(builder, *(spread(context, builder, *pair, like) for pair in pairs))
-
-    return build
+def lowered(emit: Callable[..., Any]) -> Any:
+    """Build a call as `emit(builder, *arguments)`."""
+    return lambda context, builder, signature, args: emit(builder, *args)
 
 
 def _define(function: Any, emit: Callable[..., Any], mask: bool = False) -> None:
     """Let a function of two numbers take vectors. It returns their type, or a mask of bytes."""
 
     def typer(a: Any, b: Any) -> Any:
-        like = among(a, b)
-        if like and all(kind == like or isinstance(kind, types.Number) for kind in (a, b)):
-            return Vector(types.uint8, like.width) if mask else like
-        return None
+        like = a if isinstance(a, Vector) else b
+        if not isinstance(like, Vector):
+            return None
+        result = Vector(types.uint8, like.width) if mask else like
+        return result(like, like)
 
     type_callable(function)(lambda context: typer)
-    for kinds in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
-        lower_builtin(function, *kinds)(lanewise(emit))
+    lower_builtin(function, Vector, Vector)(lowered(emit))
 
 
 def _arithmetic(name: str, builder: Any, a: Any, b: Any) -> Any:
@@ -107,7 +100,7 @@ def _is_set(builder: Any, mask: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     """As numpy.where; `no` must be a vector."""
-    return no(mask, yes, no), lanewise(lambda b, m, x, y: b.select(_is_set(b, m), x, y))
+    return no(mask, no, no), lowered(lambda b, m, x, y: b.select(_is_set(b, m), x, y))
 
 
 @intrinsic
