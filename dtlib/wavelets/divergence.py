@@ -135,21 +135,9 @@ def _columns(name: str, signatures: ArrayLike) -> np.ndarray:
 def kl_matrix(queries: ArrayLike, references: ArrayLike) -> np.ndarray:
     """Paper B's distance: KL(query ‖ reference), summed over subbands, for every pair.
 
-    Parameters
-    ----------
-    queries, references : arrays of shape (n, 2 * subbands) or (n, subbands, 2)
-        Signatures. Parameters are floored at `FLOOR`, so that empty subbands compare as equal; a
-        faint clip's floor is a hundredth of its largest parameter, if that is lower.
-
-    Returns
-    -------
-    ndarray of shape (len(queries), len(references))
-        Finite and non-negative: values above 1e300 are compressed, in their true order.
-
-    Examples
-    --------
-    >>> kl_matrix([[1, 1]], [[1, 1], [1, 2]]).round(3).tolist()
-    [[0.0, 0.291]]
+    Signatures have the shape (n, 2 * subbands) or (n, subbands, 2), and each query gives a row.
+    Parameters are floored at `FLOOR`, so that empty subbands compare as equal; a faint clip's floor
+    is a hundredth of its largest parameter, if that is lower. As in `gumbel_kl`, all is finite.
     """
     p, q = _columns("queries", queries), _columns("references", references)
     if p.shape[1] != q.shape[1]:

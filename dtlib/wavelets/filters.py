@@ -1,14 +1,11 @@
 """The two sets of filters: Kingsbury's, which he supplies for research only, and a free one."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from dtlib.core.checks import one_of
 from dtlib.core.files import READING_NPY
-from dtlib.simd.constants import Constant
-from dtlib.wavelets.engine.axis import compile_in
 
 FILTERS = ("kingsbury", "free")
 
@@ -37,13 +34,3 @@ def filter_taps(filters: str = "kingsbury") -> Taps:
     with READING_NPY:
         (lowpass, _, highpass, _), (later, *_) = biort("near_sym_a"), qshift("qshift_a")
     return Taps(lowpass.ravel(), highpass.ravel(), later.ravel())
-
-
-def filter_banks(filters: str) -> Constant:
-    """A set of filters as the engine takes it."""
-    return _banks(one_of("filters", filters, FILTERS))
-
-
-@cache
-def _banks(filters: str) -> Constant:
-    return compile_in(*filter_taps(filters))

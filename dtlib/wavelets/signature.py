@@ -12,7 +12,6 @@ from dtlib.core.checks import sides
 from dtlib.core.parallel import map_threads, thread_count
 from dtlib.wavelets.engine.pyramid import BANDS, Map, Pyramid
 from dtlib.wavelets.engine.tile import MAGNITUDES, MEDIANS
-from dtlib.wavelets.filters import filter_banks
 from dtlib.wavelets.gumbel import block_medians, fit_rows
 
 CELL = (2, 2, 2)  # the block whose medians the kernel takes by itself
@@ -54,7 +53,7 @@ def gumbel_signature(
     (56, 32)
     """
     block = sides("block", block, 3)
-    pyramid = Pyramid(clip, levels, filter_banks(filters), block)
+    pyramid = Pyramid(clip, levels, filters, block)
     threads = thread_count(n_jobs, pyramid.clip.size // THREAD_VOXELS)
     pieces = _pieces(pyramid, block)
     if threads == pieces == 1:  # a small clip cannot afford a call for each subband
@@ -70,7 +69,7 @@ def signature_and_magnitudes(
     clip: ArrayLike, levels: int = 2, *, filters: str = "kingsbury"
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """`gumbel_signature` and `subband_magnitudes` of the same clip, from one transform."""
-    pyramid = Pyramid(clip, levels, filter_banks(filters), CELL)
+    pyramid = Pyramid(clip, levels, filters, CELL)
     outputs = pyramid.transform(MEDIANS | MAGNITUDES)
     fits = np.concatenate([fit_rows(level.medians.reshape(BANDS, -1)) for level in outputs])
     return pyramid.restore(fits), [pyramid.bands_last(level.coefficients) for level in outputs]

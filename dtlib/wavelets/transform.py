@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from dtlib.wavelets.engine.pyramid import BANDS, Pyramid
 from dtlib.wavelets.engine.tile import COMPLEX, MAGNITUDES
-from dtlib.wavelets.filters import filter_banks
 
 
 def wavelet_subbands(
@@ -37,7 +36,7 @@ def wavelet_subbands(
     >>> [level.shape for level in wavelet_subbands(np.zeros((15, 32, 48)))]
     [(8, 16, 24, 28), (4, 8, 12, 28)]
     """
-    pyramid = Pyramid(clip, levels, filter_banks(filters))
+    pyramid = Pyramid(clip, levels, filters)
     subbands = (level.coefficients.view(np.complex64) for level in pyramid.transform(COMPLEX))
     return [pyramid.bands_last(level) for level in subbands]
 
@@ -46,23 +45,16 @@ def subband_magnitudes(
     clip: ArrayLike, levels: int = 2, *, filters: str = "kingsbury"
 ) -> list[np.ndarray]:
     """The absolute values of `wavelet_subbands`, in less time and half the memory."""
-    pyramid = Pyramid(clip, levels, filter_banks(filters))
+    pyramid = Pyramid(clip, levels, filters)
     return [pyramid.bands_last(level.coefficients) for level in pyramid.transform(MAGNITUDES)]
 
 
 def subband_directions() -> np.ndarray:
     """The direction of each subband's nominal centre frequency, the same at every level.
 
-    Returns
-    -------
-    ndarray of shape (28, 3)
-        Unit vectors (ft, fy, fx), with fx > 0. The subband answers cos(ft t + fy y + fx x):
-        stripes that lie across (fy, fx), and drift along it at -ft / hypot(fy, fx) pixels a frame.
-
-    Examples
-    --------
-    >>> subband_directions()[:2].round(2).tolist()
-    [[0.3, 0.9, 0.3], [0.3, -0.9, 0.3]]
+    Each of the 28 rows is a unit vector (ft, fy, fx), with fx > 0. Its subband answers
+    cos(ft t + fy y + fx x): stripes that lie across (fy, fx), and drift along it at
+    -ft / hypot(fy, fx) pixels a frame.
     """
     # The lowpass centres on π/4 and the highpass on 3π/4. Each octant splits in four by sign.
     octants = np.array([(t, y, x) for x, t, y in product((1, 3), repeat=3)][1:])

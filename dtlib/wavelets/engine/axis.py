@@ -1,5 +1,6 @@
 """The filtering of one axis."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from dtlib.simd.constants import Constant, unwrap
 from dtlib.simd.floats import LANES, ZERO, fill, load, store
 from dtlib.simd.jit import inline_kernel, lean_kernel
+from dtlib.wavelets.filters import filter_taps
 
 # At level 1 and at later levels: the samples that a cell covers, and that its filters read.
 SIDES, WINDOWS = (4, 8), (10, 24)
@@ -23,8 +25,10 @@ class Banks(NamedTuple):
     odd: tuple
 
 
-def compile_in(lowpass: np.ndarray, highpass: np.ndarray, qshift: np.ndarray) -> Constant:
+@cache
+def filter_banks(filters: str) -> Constant:
     """The `Banks` of a set of filters. Read from an array, the taps would cost 8% more time."""
+    lowpass, highpass, qshift = filter_taps(filters)
     even = np.column_stack([qshift, (-1) ** np.arange(len(qshift)) * qshift[::-1]])
     banks = np.column_stack([np.pad(lowpass, 1), highpass]), even, even[::-1]
     pairs = (tuple(map(tuple, bank.astype(np.float32))) for bank in banks)

@@ -7,11 +7,13 @@ import numpy as np
 from numba import typeof
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import grey_levels, pixel_range, real_clip, whole_number
+from dtlib.core.checks import grey_levels, one_of, pixel_range, real_clip, whole_number
 from dtlib.simd.constants import Constant
+from dtlib.wavelets.engine.axis import filter_banks
 from dtlib.wavelets.engine.layout import FROM_CLIP, Shape, layout
 from dtlib.wavelets.engine.samples import Source
 from dtlib.wavelets.engine.tile import COMPLEX, MEDIANS, SCRATCH, Outputs, transform_tile
+from dtlib.wavelets.filters import FILTERS
 
 BANDS = 28
 CACHE_LINE = 16  # float32 values
@@ -97,9 +99,9 @@ class Pyramid:
     """A checked clip, ready to be transformed."""
 
     def __init__(
-        self, clip: ArrayLike, levels: int, filters: Constant, block: Shape = (1, 1, 1)
+        self, clip: ArrayLike, levels: int, filters: str, block: Shape = (1, 1, 1)
     ) -> None:
-        self.clip, self.filters = real_clip(clip), filters
+        self.clip, self.filters = real_clip(clip), filter_banks(one_of("filters", filters, FILTERS))
         self.levels = check_levels(self.clip.shape, levels, block)
         self.centre, self.gain = _centre_and_gain(self.clip)
         self._readable = self.clip.dtype in (np.uint8, np.float32) and self.gain == 1
