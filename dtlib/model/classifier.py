@@ -61,11 +61,6 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
     cache : bool
         Whether to keep the features on disk, and reuse them.
 
-    Attributes
-    ----------
-    classes_ : array
-        The labels, in the order of `predict_proba`'s columns.
-
     Examples
     --------
     >>> from dtlib.video import generate
@@ -74,11 +69,6 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
     >>> model = TextureClassifier().fit(clips, labels)
     >>> model.predict([generate("rain", seed=9)]).tolist()
     ['rain']
-    >>> model.timeline(generate("waves", (80, 64, 64), seed=9))[["start", "stop", "label"]]
-       start  stop  label
-    0      0    32  waves
-    1     32    64  waves
-    2     64    80  waves
     """
 
     def fit(
@@ -114,6 +104,7 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
 
     @property
     def classes_(self) -> np.ndarray:
+        """The labels, in the order of `predict_proba`'s columns."""
         return self._model.classes
 
     def predict(self, X: Any, *, fps: float | None = None) -> np.ndarray:
@@ -131,10 +122,9 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
     def timeline(self, video: Any, *, fps: float | None = None) -> pd.DataFrame:
         """Return what `judge` does for every 32 working frames, with their frames and seconds."""
         (found,) = self._workers.map(partial(self._model.followed, fps=fps), [video])
-        spans = pd.DataFrame(found["spans"], columns=Span._fields).astype(
-            {"start": int, "stop": int}
-        )
-        return spans.assign(**self._model.verdict(found["evidence"])._asdict())
+        spans = pd.DataFrame(found["spans"], columns=Span._fields)
+        verdict = self._model.verdict(found["evidence"])
+        return spans.astype({"start": int, "stop": int}).assign(**verdict._asdict())
 
     def map(self, video: Any, zoom: float | None = None, *, fps: float | None = None) -> Regions:
         """Return `label`, `probability` and `unfamiliar` as arrays of (span, row, column).

@@ -139,10 +139,9 @@ def _checks(window: np.ndarray, grey: np.ndarray) -> list[float]:
     frame = window[len(window) // 2].astype(float)
     frame = frame[..., 1] if frame.ndim == 3 else frame
     coarse, levels = halved(halved(halved(frame))).std(), np.unique(frame)
+    step = np.diff(levels).min() if len(levels) > 1 else np.inf
     return [
         motion.std(axis=(1, 2)).mean() / 0.5,
         4 * coarse / (frame.std() or 1),  # means of 8×8 pixels keep an eighth of pure noise
-        coarse / (2 * np.diff(levels).min())
-        if len(levels) > 1
-        else 0,  # codecs flatten faint noise
+        coarse / (2 * step),  # codecs flatten faint noise
     ]

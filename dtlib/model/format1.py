@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,9 +23,9 @@ from dtlib.video import resize, timed_frames
 from dtlib.video.read import LUMA, frame_shape
 from dtlib.video.tiles import RUN
 from dtlib.video.time import FPS, at_rate
-from dtlib.video.windows import Format, Window, cut, measure, ticks
+from dtlib.video.windows import Window, cut, measure, ticks
 from dtlib.walks import walk_signature
-from dtlib.wavelets import gumbel_signature, subband_directions, subband_magnitudes
+from dtlib.wavelets import signature_and_magnitudes, subband_directions
 
 TILE, TILES_PER_VIDEO = 64, 64
 _HEADS = ("wavelets", "change", "walks", "rings", "direction", "patterns", "network")
@@ -74,10 +74,6 @@ class TileModel(Model):
     VERSION: ClassVar = 1
 
     head: Any
-
-    @classmethod
-    def restore(cls, classes: np.ndarray, side: int, network: Any, state: State) -> Self:
-        return cls(classes, Format(side, None), network, TileHead(state), np.empty(0))
 
     def trial_scores(self) -> np.ndarray:
         centres = (f"{name}.centre" for name in _HEADS[: 6 + bool(self.network)])
@@ -163,9 +159,9 @@ def _cover(clip: np.ndarray, side: int = TILE, counts: Sequence[int] = ()) -> li
 
 def _subband_ratios(clip: np.ndarray) -> np.ndarray:
     """Log ratios of Gumbel fits, mean magnitudes and their spreads, as (level, statistic, band)."""
-    gumbel = gumbel_signature(clip, 3).reshape(3, -1, 2)
+    gumbels, subbands = signature_and_magnitudes(clip, 3)
     levels = []
-    for fits, magnitudes in zip(gumbel, subband_magnitudes(clip, 3), strict=True):
+    for fits, magnitudes in zip(gumbels.reshape(3, -1, 2), subbands, strict=True):
         bands = np.moveaxis(magnitudes, -1, 0)
         places, moments = bands.mean(axis=1), bands.mean(axis=(2, 3))
         root_mean_square = np.sqrt(np.einsum("btyx,btyx->b", bands, bands) / bands[0].size)

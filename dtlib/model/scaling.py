@@ -4,11 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dtlib.model.features import BLOCKS, LENGTH, PARTS
+from dtlib.model.features import BLOCKS, LENGTH, PARTS, Block
 
 # Each block's share of a squared distance, whatever its size.
 TEXTURE = {name: 1.0 for name in BLOCKS if name not in ("checks", "jitter")}
 TEXTURE |= {"flow": 2, "colour": 2, "direction": 0.5}
+WITH_NETWORK = TEXTURE | {"network": 5, "network colour": 5}
 PRIOR = 2  # a block's usual spread counts as so many videos
 
 
@@ -29,7 +30,7 @@ class Scaler(NamedTuple):
     def fit(
         cls,
         rows: np.ndarray,
-        blocks: dict[str, float] | None = None,
+        blocks: dict[str, float] = WITH_NETWORK,
         members: np.ndarray | None = None,
         videos: float | None = None,
     ) -> Self:
@@ -38,21 +39,14 @@ class Scaler(NamedTuple):
         `members` (class, row) averages each class's rows. Features that vary less within classes
         than between them then count for more. The rows come from so many `videos`.
         """
-        size = (rows.shape[1] - LENGTH) // 2
-        parts = {name: (PARTS[name].start, *BLOCKS[name]) for name in BLOCKS}
-        if size:  # an embedding is two vectors of length 1
-            parts["network"] = LENGTH, size, size**-0.5
-            parts["network colour"] = LENGTH + size, size, size**-0.5
-        table = [
-            [
-                np.arange(start, start + n),
-                *np.repeat([[share / n], [spread], ["colour" in name]], n, 1),
-            ]
-            for name, (start, n, spread) in parts.items()
-            if (share := (blocks or TEXTURE | {"network": 5, "network colour": 5}).get(name))
-        ]
-        columns, shares, usual, tinted = np.hstack(table)
-        columns, tinted = columns.astype(np.int32), tinted > 0
+        layout = dict(BLOCKS)
+        if size := (rows.shape[1] - LENGTH) // 2:  # an embedding is two vectors of length 1
+            layout["network"] = layout["network colour"] = Block(size, size**-0.5)
+        sizes, spreads = zip(*layout.values(), strict=True)
+        shares = np.repeat([blocks.get(name, 0) / layout[name].size for name in layout], sizes)
+        columns = np.flatnonzero(shares).astype(np.int32)
+        shares, usual = shares[columns], np.repeat(spreads, sizes)[columns]
+        tinted = np.repeat(["colour" in name for name in layout], sizes)[columns]
         members = np.full((1, len(rows)), 1 / len(rows), np.float32) if members is None else members
         weights, known = members.mean(axis=0), ~np.outer(~is_coloured(rows), tinted)
         values = rows.take(columns, axis=1)
@@ -60,9 +54,8 @@ class Scaler(NamedTuple):
         values = (values - centre) * known
         variance = weights @ values**2 - np.mean((members @ values) ** 2, axis=0) / 2
         variance += (usual**2 - variance) * PRIOR / (PRIOR + (videos or len(rows)))
-        return cls(
-            columns, tinted, centre, np.sqrt(shares / shares.sum() / variance, dtype=np.float32)
-        )
+        scale = np.sqrt(shares / shares.sum() / variance, dtype=np.float32)
+        return cls(columns, tinted, centre, scale)
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
         """The scaled features. A typical training row has a length near 1."""

@@ -34,12 +34,8 @@ def subband_statistics(clip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         balances = balances.reshape(-1, *moving.shape)
         # How fast the magnitudes themselves vary along t, y and x: a second-order scattering.
         rough = [np.abs(np.diff(logs, axis=axis)).mean(axis=(1, 2, 3)) for axis in (1, 2, 3)]
-        features += [
-            size,
-            size - size.mean(),
-            *shapes,
-            _mean_and_sd(local - local.mean(axis=0), moving),
-        ]
+        features += [size, size - size.mean(), *shapes]
+        features.append(_mean_and_sd(local - local.mean(axis=0), moving))
         features.append(np.log(0.02 + np.r_[*rough, _mean(np.abs(balances), moving)]))
         drifts.append(_mean(balances, moving))
     return np.concatenate(features), np.concatenate(drifts)
@@ -66,14 +62,10 @@ def flow_statistics(clip: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]
         for axis, n in ((0, 1), (0, 2), (1, 1), (2, 1))
     ]
     overall = _mean(heading, moving)
-    cells = (
-        _mean_and_sd(maps, moving),
-        _mean(maps, moving * (explained + 0.01)),
-        _quantiles(maps[:2]),
-    )
-    return np.r_[
-        *cells, _mean_and_sd(steady, moving.mean(axis=0)), np.abs(overall), agreements
-    ], overall
+    trusted = _mean(maps, moving * (explained + 0.01))
+    cells = _mean_and_sd(maps, moving), trusted, _quantiles(maps[:2])
+    steadiness = _mean_and_sd(steady, moving.mean(axis=0))
+    return np.r_[*cells, steadiness, np.abs(overall), agreements], overall
 
 
 def steady_flow(

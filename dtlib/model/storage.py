@@ -59,9 +59,9 @@ def _restore(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     side = whole_number("side", about["side"], SMALLEST, LARGEST)
     classes, network = arrays["classes"], about["network"]
     if about["format"] == 1:
-        from dtlib.model.format1 import TileModel
+        from dtlib.model.format1 import TileHead, TileModel
 
-        model: Model = TileModel.restore(classes, side, network, head)
+        model: Model = TileModel(classes, Format(side, None), network, TileHead(head), np.empty(0))
     else:
         rate = about["rate"] and positive("rate", about["rate"])
         scanner = Scanner(*(arrays[f"scanner.{part.name}"] for part in fields(Scanner)))

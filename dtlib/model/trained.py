@@ -80,10 +80,8 @@ class Model:
 
     def verdict(self, evidence: np.ndarray) -> Verdict:
         """The likeliest label, its probability and the flag."""
-        chances, flag = (
-            self.probabilities(evidence),
-            (self.novelty(evidence) > 1) | mostly_slow(evidence),
-        )
+        chances = self.probabilities(evidence)
+        flag = (self.novelty(evidence) > 1) | mostly_slow(evidence)
         return Verdict(self.classes[chances.argmax(-1)], chances.max(-1), flag)
 
     def trial_scores(self) -> np.ndarray:
