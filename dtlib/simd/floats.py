@@ -114,14 +114,18 @@ def shift_bits(typing: Any, values: Any, places: Any) -> Any:
     return values(values, types.int64), build
 
 
-def _picker(order: Sequence[int]) -> Any:
-    shuffle = lowered(lambda builder, a, b: pick(builder, a, b, order))
-    return intrinsic(lambda typing, a, b: (a(a, b), shuffle))
+def _shuffler(order: Sequence[int]) -> Any:
+    """A function that takes two vectors, and returns two that hold their lanes in this order."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        pair = pick(builder, a, b, order[:LANES]), pick(builder, a, b, order[LANES:])
+        return cgutils.pack_array(builder, pair)
+
+    return intrinsic(lambda typing, a, b: (types.UniTuple(a, 2)(a, b), lowered(emit)))
 
 
-evens, odds = _picker(range(0, 2 * LANES, 2)), _picker(range(1, 2 * LANES, 2))  # of a, then of b
-_ALTERNATE = [i // 2 + i % 2 * LANES for i in range(2 * LANES)]  # a[0], b[0], a[1], b[1] ...
-zip_start, zip_end = _picker(_ALTERNATE[:LANES]), _picker(_ALTERNATE[LANES:])
+interleave = _shuffler([i // 2 + i % 2 * LANES for i in range(2 * LANES)])  # a[0], b[0], a[1] ...
+deinterleave = _shuffler([*range(0, 2 * LANES, 2), *range(1, 2 * LANES, 2)])  # even lanes, then odd
 
 
 @inline_kernel

@@ -4,17 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlib.simd.floats import (
-    LANES,
-    evens,
-    load,
-    load_four,
-    odds,
-    prefetch,
-    store,
-    zip_end,
-    zip_start,
-)
+from dtlib.simd.floats import LANES, deinterleave, interleave, load, load_four, prefetch, store
 from dtlib.simd.jit import inline_kernel, lean_kernel
 from dtlib.wavelets.engine.axis import HALO
 from dtlib.wavelets.engine.samples import Samples, Source, read_rows
@@ -55,16 +45,17 @@ def deal(
                 _unzip(a, b, c, d, planes, to, x_step)
             else:
                 e, f, g, h = load_four(rows, side * cell + 4 * LANES, LANES)
-                step = 2 * x_step
-                _unzip(evens(a, b), evens(c, d), evens(e, f), evens(g, h), planes, to, step)
-                _unzip(odds(a, b), odds(c, d), odds(e, f), odds(g, h), planes, to + x_step, step)
+                (a, b), (c, d) = deinterleave(a, b), deinterleave(c, d)
+                (e, f), (g, h) = deinterleave(e, f), deinterleave(g, h)
+                _unzip(a, c, e, g, planes, to, 2 * x_step)
+                _unzip(b, d, f, h, planes, to + x_step, 2 * x_step)
 
 
 @inline_kernel
 def _unzip(a: Any, b: Any, c: Any, d: Any, planes: np.ndarray, to: int, step: int) -> None:
     """Deal the lanes of a, b, c and d in turn to four planes, `step` apart."""
     for _ in range(2):
-        a, b, c, d = evens(a, b), evens(c, d), odds(a, b), odds(c, d)
+        (a, c), (b, d) = deinterleave(a, b), deinterleave(c, d)
     for i, values in enumerate((a, b, c, d)):
         store(planes, to + i * step, values, LANES)
 
@@ -95,10 +86,9 @@ def _zip(planes: np.ndarray, at: int, step: int, count: int) -> tuple:
     """The reverse of `_unzip`, for a `count` of 1, 2 or 4 planes. That many results are of use."""
     a = b = c = d = load(planes, at)
     if count == 2:
-        b = load(planes, at + step)
-        a, b = zip_start(a, b), zip_end(a, b)
+        a, b = interleave(a, load(planes, at + step))
     elif count == 4:
         a, b, c, d = load_four(planes, at, step)
         for _ in range(2):
-            a, b, c, d = zip_start(a, c), zip_end(a, c), zip_start(b, d), zip_end(b, d)
+            (a, b), (c, d) = interleave(a, c), interleave(b, d)
     return a, b, c, d
