@@ -106,6 +106,8 @@ with chdir(here):
 saved = ["model.npz"] * bool(listed)
 with chdir(here):  # the command goes on past files that cannot be read, and names them
     main(["predict", *saved, str(source), "-o", "labels.csv"])
+    if not Path("labels.csv").exists():
+        raise ValueError(f"{source} has no video that can be read")
     labelled = pd.read_csv("labels.csv", dtype={"label": str}, keep_default_na=False)
 readable = [Path(file) for file in labelled.file]
 
