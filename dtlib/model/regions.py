@@ -81,9 +81,7 @@ def _pooled(step: Step, zoom: float) -> np.ndarray:
 @cache
 def _overlaps(blocks: int, cells: int, stride: int) -> np.ndarray:
     """The weight of each tile in each cell along one axis: most, if it lies inside."""
-    edges, starts = (
-        np.linspace(0, blocks, cells + 1)[:, None],
-        np.arange(blocks // stride - 1) * stride,
-    )
+    edges = np.linspace(0, blocks, cells + 1)[:, None]
+    starts = np.arange(blocks // stride - 1) * stride
     shared = np.minimum(edges[1:], starts + 2 * stride) - np.maximum(edges[:-1], starts)
     return shared.clip(0) ** 2 / stride

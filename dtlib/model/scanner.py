@@ -13,7 +13,7 @@ from dtlib.video.time import Span
 from dtlib.video.windows import Window, cut, ticks
 
 STILL = 0.15  # grey levels of motion, under which a tile shows no texture at all
-DOUBT = 5  # the odds of none grow as this power of a tile's squared distance from its class
+DOUBT = 5  # the odds that a tile is foreign to its class are this power of its squared distance
 
 
 class Scale(NamedTuple):
@@ -56,14 +56,15 @@ class Scanner:
     def classify(self, tiles: np.ndarray) -> Scale:
         """The probabilities of tiles, whose local features lie along the last axis."""
         rows = tiles[..., 1:].astype(np.float32)
-        logits = np.maximum(rows @ self.hidden + self.hidden_bias, 0) @ self.output
-        logits += self.output_bias
-        # A network is sure even of what it never saw, so a tile far from its class tends to none.
-        best = logits[..., :-1].argmax(axis=-1)
+        units = np.maximum(rows @ self.hidden + self.hidden_bias, 0)
+        chances = softmax(units @ self.output + self.output_bias)
+        # A network is sure even of what it never saw, so distance must count however sure it is.
+        best = chances[..., :-1].argmax(axis=-1)
         for code in np.unique(best):
             offsets = (rows[best == code] - self.centres[code]) @ self.whitening[code]
-            logits[best == code, -1] += DOUBT * np.log(np.sum(offsets**2, axis=-1).clip(1))
-        return Scale(softmax(logits), tiles[..., 0])
+            chances[best == code] /= 1 + np.sum(offsets**2, axis=1)[:, None].clip(0.01, 99) ** DOUBT
+        chances[..., -1] = 1 - chances[..., :-1].sum(axis=-1)
+        return Scale(chances, tiles[..., 0])
 
     def check(self, classes: int) -> None:
         """Refuse stored arrays that do not make a scanner of so many classes."""

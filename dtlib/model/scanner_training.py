@@ -123,7 +123,7 @@ def _learn(table: pd.DataFrame, rng: Generator) -> Scanner:
         covariance = offsets.T @ offsets / len(some) + 0.15 * np.eye(len(scale))
         matrix = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
         # The fewer its recordings, the farther a class's new tiles lie from those that it has.
-        limit = (np.median(np.sum((offsets @ matrix) ** 2, axis=1)) + 1) * (1.1 + 4 / recordings)
+        limit = (np.median(np.sum((offsets @ matrix) ** 2, axis=1)) + 1) * (1.3 + 8 / recordings)
         centres.append(centre + scale * some.mean(axis=0))
         whitening.append(matrix / scale[:, None] / np.sqrt(limit))
     layer = hidden / scale[:, None], bias - centre / scale @ hidden

@@ -1,5 +1,6 @@
 """Events, with generated textures and, where the data is present, real ones."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -61,6 +62,13 @@ def test_the_shared_background_is_not_fire_at_any_zoom():
 def test_what_stands_still_is_no_class():
     for clip in np.zeros((40, 64, 64), np.uint8), scene(1, 4, (0, 1)).repeat(40, 0):
         assert camera().events(clip).empty and camera().map(clip).unfamiliar.all()
+
+
+def test_a_far_tile_is_no_class_however_sure_the_network_is():
+    scanner = camera().model_.scanner
+    sure = replace(scanner, output_bias=scanner.output_bias + np.array([1000, 0, 0]))
+    tiles = np.c_[[1, 1], scanner.centres[0] + [[0], [5]]]
+    assert sure.classify(tiles).chances == pytest.approx(np.eye(3)[[0, 2]], abs=0.01)
 
 
 def tracks(*pictures):

@@ -41,7 +41,7 @@ def test_format_2():
     assert regions.label[0].tolist() == [["slow", "slow", "fast", "fast"]] * 2
     assert regions.probability.mean() == pytest.approx(0.9726, abs=5e-3)
     events = model.events(halves).set_index("label").probability
-    assert events.to_dict() == pytest.approx({"fast": 0.9953, "slow": 0.9879}, abs=5e-3)
+    assert events.to_dict() == pytest.approx({"fast": 0.993, "slow": 0.9838}, abs=5e-3)
 
 
 def test_a_model_whose_index_is_damaged_is_refused_by_the_command(tmp_path, capsys):
