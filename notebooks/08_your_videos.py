@@ -94,6 +94,7 @@ with chdir(here):
 
 # %% [markdown]
 # Files from one camera resemble each other, so a score on shuffled files would flatter the model.
+# Without `groups`, very alike videos count as one recording, which errs on the side of caution.
 # Here each video is judged by a model that saw nothing of its recording. Read the interval too: a
 # few dozen recordings cannot prove much. Generated textures are easy, and
 # [09_new_footage](09_new_footage.ipynb) says what to expect of real ones.
