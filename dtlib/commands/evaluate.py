@@ -21,12 +21,11 @@ def run(
     """Print the accuracy on new recordings, and then name those that the model was trained on."""
     trained, (paths, labels, names, _) = storage.load(model), list_videos(source, groups)
     # A list's labels are text in any letter case, while a model from Python may have numbers.
-    spellings = {folded(str(label)): str(label) for label in trained.classes}
-    truth = np.array([spellings.get(folded(label), label) for label in labels])
-    if (strange := ~np.isin(truth, list(spellings.values()))).all():
-        raise ValueError(
-            f"{source} has none of the model's classes: {', '.join(spellings.values())}"
-        )
+    classes = list(map(str, trained.classes))
+    spellings = {folded(name): name for name in classes}
+    truth = np.array([x if x in classes else spellings.get(folded(x), x) for x in labels])
+    if (strange := ~np.isin(truth, classes)).all():
+        raise ValueError(f"{source} has none of the model's classes: {', '.join(classes)}")
     with working(**options) as workers:
         table = evaluate(trained, paths, truth, names, workers, fps).astype({"label": str})
         others, table = (table[strange[table.index] == wanted] for wanted in (True, False))

@@ -59,7 +59,7 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
     except Unknowable:
         return compute()
     folder = os.environ.get("DTLIB_CACHE") or user_cache_path("dtlib", appauthor=False)
-    entry = Path(folder, "arrays", f"{digest}.npz")
+    entry = Path(folder, "arrays", f"{digest}.npz").expanduser()
     unreadable = suppress(OSError, ValueError, EOFError, BadZipFile)
     with unreadable, entry.open("rb") as file, READING_NPY, np.load(file) as stored:
         return list(stored.values())

@@ -47,9 +47,9 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = Model(self.classes_, self.format, self.network, head, np.empty(0))
         return self
 
-    def verdicts(self, X: np.ndarray) -> Verdict:
-        """Return the verdicts on videos."""
-        evidence = self.model_.evidence(np.concatenate(X), False)
+    def verdicts(self, X: np.ndarray, slow: ArrayLike = False) -> Verdict:
+        """Return the verdicts on videos, given which of all their windows are too slow."""
+        evidence = self.model_.evidence(np.concatenate(X), slow)
         starts = np.cumsum([0, *map(len, X[:-1])])
         return self.model_.verdict(np.add.reduceat(evidence, starts))
 
@@ -83,6 +83,7 @@ class Described:
         found = _readable(workers.each(task, [videos[position] for position in readable]))
         self.positions = np.array(readable)[list(found)]
         self.features = np.fromiter((each["features"] for each in found.values()), object)
+        self.slow = np.fromiter((each["slow"] for each in found.values()), object)
         self.sketches = np.array([each["sketch"] for each in found.values()])
         self.classifier = FeatureClassifier(working, network)
 
@@ -112,6 +113,7 @@ class Examples(Described):
         kept = np.sort(firsts)
         self.positions, self.features = positions[kept], self.features[kept]
         self.labels, self.sketches = labels[self.positions], self.sketches[kept]
+        self.slow = self.slow[kept]
         self.names = None if names is None else names[self.positions]
         self.groups = recordings.link(self.sketches) if self.names is None else self.names
         self.videos, self.workers, self.fps = videos, workers, fps
@@ -143,7 +145,8 @@ class Examples(Described):
         except ValueError:
             return pd.DataFrame(columns=COLUMNS)
         fits = protocol.fits(self.classifier, self.features, groups)
-        verdicts = zip(*(model.verdicts(self.features[test]) for model, test in fits), strict=True)
+        each = (m.verdicts(self.features[t], np.concatenate(self.slow[t])) for m, t in fits)
+        verdicts = zip(*each, strict=True)
         tests = protocol.tests
         columns = self.labels[tests], *map(np.concatenate, verdicts), self.groups[tests], new
         return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), self.positions[tests])
@@ -167,7 +170,8 @@ def evaluate(
 def _described(working: Format, network: str | None, fps: float | None, video: Any) -> np.ndarray:
     windows = sample(video, working, fps)
     features = [describe(window.clip, network) for window in windows]
-    return record(features=features, sketch=recordings.sketch(windows))
+    slow = [window.slow for window in windows]
+    return record(features=features, slow=slow, sketch=recordings.sketch(windows))
 
 
 def _judged(model: Model, fps: float | None, video: Any) -> np.ndarray:

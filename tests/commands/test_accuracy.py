@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dtlib.cli import main
+from dtlib.video import generate
 from tests.model.samples import takes
 from tests.model.test_training import cameras
 
@@ -83,3 +84,16 @@ def test_evaluate_counts_apart_what_was_in_training_and_what_the_model_lacks(cap
     ]
     assert re.findall(r"b\d\.npy", out) == ["b0.npy"]
     assert "does not know night: 1 of their 1" in out
+
+
+def test_evaluate_keeps_apart_classes_that_differ_only_in_case(tmp_path, capsys):
+    (tmp_path / "set" / "Rain").mkdir(parents=True)
+    if (tmp_path / "set" / "rain").exists():
+        pytest.skip("this file system ignores case")
+    (tmp_path / "set" / "rain").mkdir()
+    for folder, texture in ("Rain", "waves"), ("rain", "rain"):
+        np.save(tmp_path / "set" / folder / "0.npy", generate(texture))
+    assert main(["train", "set"]) == 0
+    capsys.readouterr()
+    assert main(["evaluate", "model.npz", "set"]) == 0
+    assert "100.0% (2 of 2" in capsys.readouterr().out

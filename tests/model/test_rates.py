@@ -53,3 +53,17 @@ def test_spans_follow_a_rate_that_changes(model, tmp_path):
     expected = [[0, 64, 0, 1.28], [64, 96, 1.28, 2.56], [96, 128, 2.56, 3.84]]
     np.testing.assert_allclose(spans, expected, atol=0.021)
     np.testing.assert_allclose(model.map(path).start_seconds, [0, 1.28, 2.56])
+
+
+def test_held_out_flags_a_slow_video_as_predict_does(tmp_path):
+    # The slow file's frames, once repeated, are just like the others', so only its rate can tell.
+    clips = [drifting(step, seed, 8) for step in (1, -1) for seed in range(6)]
+    files = [
+        write(tmp_path / f"{k}.mkv", clip.repeat(4, 0), rate=24) for k, clip in enumerate(clips)
+    ]
+    labels, groups = ["down"] * 6 + ["up"] * 6, range(12)
+    usual = dtlib.TextureClassifier().held_out(files, labels, groups).unfamiliar
+    chosen = usual.idxmin()
+    write(files[chosen], clips[chosen], rate=6)
+    assert not usual[chosen]
+    assert dtlib.TextureClassifier().held_out(files, labels, groups).unfamiliar[chosen]
