@@ -8,7 +8,7 @@ import pandas as pd
 
 from dtlib.commands.batch import print_table, working
 from dtlib.datasets import list_videos
-from dtlib.datasets.csv_list import folded
+from dtlib.datasets.labels import as_classes
 from dtlib.learn.intervals import score_interval
 from dtlib.learn.protocols import Score, official
 from dtlib.model import storage
@@ -20,14 +20,12 @@ def run(
 ) -> None:
     """Print the accuracy on new recordings, and then name those that the model was trained on."""
     trained, (paths, labels, names, _) = storage.load(model), list_videos(source, groups)
-    # A list's labels are text in any letter case, while a model from Python may have numbers.
-    classes = list(map(str, trained.classes))
-    spellings = {folded(name): name for name in classes}
-    truth = np.array([x if x in classes else spellings.get(folded(x), x) for x in labels])
-    if (strange := ~np.isin(truth, classes)).all():
+    classes = list(map(str, trained.classes))  # a model from Python may have numbers
+    if (strange := ~np.isin(as_classes(labels, classes), classes)).all():
         raise ValueError(f"{source} has none of the model's classes: {', '.join(classes)}")
     with working(**options) as workers:
-        table = evaluate(trained, paths, truth, names, workers, fps).astype({"label": str})
+        table = evaluate(trained, paths, labels, names, workers, fps)
+        table = table.astype({"truth": str, "label": str})
         others, table = (table[strange[table.index] == wanted] for wanted in (True, False))
         known = table[~table.new_recording]
         print_accuracy(table[table.new_recording], "new recordings")

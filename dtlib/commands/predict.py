@@ -36,7 +36,7 @@ def run(
 
 def _spans(followed: np.ndarray) -> Iterator[tuple[tuple, np.ndarray]]:
     for (start, stop, *seconds), evidence in zip(*followed.item(), strict=True):
-        yield (int(start), int(stop), *map("{:.2f}".format, seconds)), evidence
+        yield (start, stop, *map("{:.2f}".format, seconds)), evidence
 
 
 def _cells(model: Model, evidence: np.ndarray) -> Iterator[Any]:

@@ -61,8 +61,7 @@ class Contest:
         rows = {}
         for name, score in self.scores.items():
             value, low, high = intervals.score_interval(score, self.data.groups, self.seed)
-            kind = "ACCR" if self.protocol.balanced else "accuracy"
-            figures = {"score": kind, "accuracy": value, "low": low, "high": high}
+            figures = {"score": self.protocol.measure, "accuracy": value, "low": low, "high": high}
             rows[name] = self.about[name] | figures | {"s.d.": score.spread}
         return self.frame(rows).astype({"features": "Int64"})
 
@@ -87,7 +86,7 @@ class Contest:
     def printed(self, name: Any) -> tuple[pd.DataFrame, str]:
         """The table for a paper, with that method's leads, and its caption."""
         cells = _facts(self.table)
-        cells[f"{self.table.score.iloc[0]} (%)"] = interval_cells(self.table, "accuracy")
+        cells[f"{self.protocol.measure} (%)"] = interval_cells(self.table, "accuracy")
         caption = f"{self.data.name}, {self.title}"
         caption += ". " if self.protocol.name == self.name else f": {self.protocol.name}. "
         caption += "ACCR is the mean of the classes' accuracies. " * self.protocol.balanced
@@ -157,7 +156,7 @@ class Comparison:
             forest(ax, contest.table[["accuracy", "low", "high"]])
             title = f"{contest.data.name}, {contest.name}\n(recordings {contest.recordings})"
             ax.set_title(plain(title), fontsize="medium")
-            ax.set_xlabel("ACCR (%)" if contest.protocol.balanced else "accuracy (%)")
+            ax.set_xlabel(f"{contest.protocol.measure} (%)")
         for ax in axes.flat[len(self.contests) :]:
             ax.remove()
         return figure

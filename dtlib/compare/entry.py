@@ -13,11 +13,10 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from dtlib.compare.methods import Method
-from dtlib.core.cache import fingerprint, remember
+from dtlib.core.cache import fingerprint, is_ours, of_our_class, remember
 from dtlib.datasets import Dataset
-from dtlib.learn.neighbours import Nearest
 from dtlib.learn.protocols import Protocol, Score
-from dtlib.learn.transformer import Descriptor, is_ours
+from dtlib.learn.transformer import Descriptor
 from dtlib.model.classifier import TextureClassifier
 
 TIMED_CLIPS = 3
@@ -35,7 +34,7 @@ class Entry:
         self.method, self.data, self.protocol, self.shared = method, data, protocol, shared
         self.steps = _steps(method.descriptor) + _steps(method.classifier)
         first, self.descriptor = self.steps[0], None
-        if isinstance(first, Descriptor) and _unmodified(first):
+        if isinstance(first, Descriptor) and of_our_class(first):  # a subclass gets no shortcut
             self.descriptor = copy(first)
         elif not hasattr(first, "fit"):
             self.descriptor = Descriptor(first)
@@ -55,10 +54,7 @@ class Entry:
 
         def compute() -> np.ndarray:
             rows, head = self._stages
-            if type(head) is Nearest:
-                predicted = head.evaluate(protocol, rows, self.data.groups).predicted
-            else:
-                predicted = protocol.evaluate(head, rows, self.data.groups).predicted
+            predicted = protocol.evaluate(head, rows, self.data.groups).predicted
             if predicted.shape != protocol.tests.shape or not np.isin(predicted, classes).all():
                 raise ValueError("`predict` must give each clip one of the training labels")
             return np.searchsorted(classes, predicted)
@@ -108,14 +104,10 @@ class Entry:
 
     def _remember(self, compute: Callable[[], Any], *more: Any) -> np.ndarray:
         # The cache refuses a key that holds anyone else's function or estimator.
-        steps = [
-            (type(step).__name__, step.get_params()) if _unmodified(step) else step
-            for step in self.steps
-        ]
         task = self.descriptor and self.descriptor.task()
         columns = self.method.columns
         kept = repr(columns) if isinstance(columns, slice) else columns
-        key = task, kept, steps, self.data_key, more
+        key = task, kept, self.steps, self.data_key, more
         return remember(key, lambda: [np.asarray(compute())])[0]
 
     @cached_property
@@ -161,11 +153,6 @@ class Entry:
             return fitted if joblib.hash(fitted) == joblib.hash(fresh) else None
         except Exception:  # it cannot be pickled, so we cannot tell
             return None
-
-
-def _unmodified(step: Any) -> bool:
-    """Whether a step's class is dtlib's own. A user's subclass gets none of its shortcuts."""
-    return type(step).__module__.startswith("dtlib.")
 
 
 def _steps(part: Any) -> list[Any]:

@@ -10,7 +10,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -108,13 +108,27 @@ def fingerprint(value: Any) -> Any:
             return value.__module__, _code(value.__code__), bound
         case _ if inspect.ismethod(value):
             return fingerprint((value.__func__, value.__self__))
-        case _ if is_dataclass(value) and type(value).__module__.startswith("dtlib."):
+        case _ if of_our_class(value):
             return type(value).__qualname__, fingerprint(vars(value))
         case str() if value and Path(value, "config.json").is_file():  # a network's local weights
             return [(path.name, path.stat().st_mtime_ns) for path in sorted(Path(value).iterdir())]
         case None | str() | int() | float() | range() | np.generic():
             return value
     raise Unknowable
+
+
+def of_our_class(value: Any) -> bool:
+    """Whether a value's class is dtlib's own, and not a user's subclass of one."""
+    return type(value).__module__.startswith("dtlib.")
+
+
+def is_ours(task: Callable) -> bool:
+    """Whether all of a task's code is dtlib's, which changes no clip and may run on threads."""
+    try:
+        fingerprint(task)
+    except Unknowable:
+        return False
+    return not isinstance(task, Versioned)
 
 
 def _identity(function: Any) -> Any:

@@ -5,7 +5,9 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from dtlib.datasets.csv_list import Row, folded, squeezed
+from dtlib.datasets.csv_list import Row, squeezed
+from dtlib.datasets.duplicates import originals
+from dtlib.datasets.labels import as_groups, refuse_measurements, spelt_as
 
 _NUMBERED = "(ids?|uid|no|nr|num|number|name|code|index|idx)"
 _GROUP = re.compile(
@@ -17,31 +19,24 @@ _GROUP = re.compile(
 _GROUP_IF_REPEATED = re.compile(
     f"(id)?(video|movie|sequence|case|study|exam|sample|trial)s?{_NUMBERED}?"
 )
-_NUMBER = re.compile(r"[-+−]?\d*(?:[.,](\d+))?(e[-+]?\d+)? ?%?", re.IGNORECASE)
 
 
 def read_labels(path: Path, rows: list[Row]) -> list[str]:
     """Each row's class, in its commonest spelling. Measurements are refused."""
-    usual: dict[str, str] = {}
-    for label, _ in Counter(row.label for row in rows).most_common():
-        if (spelling := usual.setdefault(folded(label), label)) != label:
+    typed = [row.label for row in rows]
+    labels = spelt_as([label for label, _ in Counter(typed).most_common()], typed)
+    for label, spelling in dict(zip(typed, labels, strict=True)).items():
+        if label != spelling:
             warnings.warn(f"{path}: the label {label!r} is read as {spelling!r}", stacklevel=3)
-    numbers = [number for label in usual if (number := _NUMBER.fullmatch(label))]
-    fractions = [number[0] for number in numbers if (number[1] or "").strip("0") or number[2]]
-    few_levels = max(2, min(len(rows) / 2, 2 * len(rows) ** 0.5))  # as doses are, which repeat
-    if fractions and len(numbers) > few_levels:
-        raise ValueError(
-            f"{path}: labels must name classes, but these are continuous numbers, such as "
-            f"{fractions[0]} ({len(numbers)} values in {len(rows)} rows); sort them into ranges"
-        )
-    return [usual[folded(row.label)] for row in rows]
+    refuse_measurements(labels, path)
+    return labels
 
 
 def read_groups(
     path: Path, headings: list[str], rows: list[Row], asked: str | None
 ) -> tuple[list[str] | None, str | None]:
     """Each row's group and the heading of their column, or None for both."""
-    columns = {k: spelt_alike([row.cells[k] for row in rows]) for k in range(len(headings))}
+    columns = {k: as_groups([row.cells[k] for row in rows]) for k in range(len(headings))}
     if asked is None:
         found = [k for k, cells in columns.items() if _holds_groups(headings[k], cells)]
     else:
@@ -54,7 +49,7 @@ def read_groups(
     if not found:
         return None, None
     groups, heading = columns[found[0]], headings[found[0]]
-    if not all(_same_partition(groups, columns[k]) for k in found):
+    if any(originals(columns[k]) != originals(groups) for k in found):
         names = ", ".join(repr(headings[k]) for k in found)
         raise ValueError(
             f"{path} has several columns of groups: {names}. Choose the one whose videos must be "
@@ -68,23 +63,8 @@ def read_groups(
     return groups, heading
 
 
-def group_key(name: object) -> str:
-    """What two spellings of one group's name share, such as "Patient 1" and "patient1"."""
-    return folded(str(name)).replace(" ", "")
-
-
 def _holds_groups(heading: str, cells: list[str]) -> bool:
     values = [cell for cell in cells if cell]
     if len(set(values)) < len(values) and _GROUP_IF_REPEATED.fullmatch(squeezed(heading)):
         return True
     return bool(values and _GROUP.fullmatch(squeezed(heading)))
-
-
-def spelt_alike(cells: list) -> list:
-    """Each group's name in its first spelling."""
-    first: dict = {}
-    return [first.setdefault(group_key(cell), cell) for cell in cells]
-
-
-def _same_partition(one: list[str], other: list[str]) -> bool:
-    return len(set(one)) == len(set(other)) == len(set(zip(one, other, strict=True)))

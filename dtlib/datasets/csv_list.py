@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import re
-import unicodedata
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -12,6 +11,7 @@ from itertools import dropwhile, permutations
 from pathlib import Path
 from typing import NamedTuple
 
+from dtlib.datasets.labels import folded
 from dtlib.video.formats import VIDEOS, is_animated
 
 # Headings, in order of preference, as `squeezed` spells them.
@@ -74,11 +74,6 @@ def read_list(path: Path, labelled: bool = True) -> tuple[list[str], list[Row]]:
         elif label or _names_video(name) or (name and not labels):
             raise ValueError(f"{path}, line {line}: there is no file {name!r} in {path.parent}")
     return headings, rows
-
-
-def folded(text: str) -> str:
-    """Text in one letter case, with single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def squeezed(heading: str) -> str:

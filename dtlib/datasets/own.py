@@ -1,6 +1,5 @@
 """A user's videos, cut like scenes30 so that every notebook runs on them."""
 
-import hashlib
 import os
 import warnings
 from functools import partial
@@ -11,6 +10,8 @@ import numpy as np
 
 from dtlib.core.parallel import Workers
 from dtlib.datasets.dataset import SCENE_SIDE, Dataset, tiled
+from dtlib.datasets.duplicates import original_arrays, originals
+from dtlib.datasets.labels import check_classes
 from dtlib.datasets.listing import list_videos
 from dtlib.datasets.recordings import find_recordings
 from dtlib.video.tiles import RUN
@@ -37,8 +38,7 @@ def own_videos(source: Path, tile: int, column: str | None) -> Dataset:
     read = dict(workers.each(centre, listing.paths, "Reading"))
     videos, files = list(read.values()), [listing.paths[k] for k in read]
     labels = np.array(listing.labels)[list(read)]
-    if len(set(labels)) < 2:
-        raise ValueError(f"{source}: {len(read)} of {count} videos can be used, not two classes")
+    check_classes(labels.tolist(), source, f" ({len(read)} of {count} videos can be used)")
 
     name = Path(os.path.normpath(source.absolute())).name
     skipped = f" ({count - len(read)} more were skipped)" if len(read) < count else ""
@@ -48,11 +48,11 @@ def own_videos(source: Path, tile: int, column: str | None) -> Dataset:
     if listing.groups:
         groups, unit = np.array(listing.groups)[list(read)], listing.column
     else:
-        groups, unit = names[_firsts(_recordings(files, videos))], "recording"
+        groups, unit = names[originals(_recordings(files, videos))], "recording"
     if grouped := any(len(set(groups[labels == label])) > 1 for label in set(labels)):
         caption += f" They are held out by {unit}, of which there are {len(set(groups))}."
     else:
-        groups = names[_firsts([hashlib.sha256(video.tobytes()).digest() for video in videos])]
+        groups = names[original_arrays(videos)]
         caption += f" No class has more than one {unit}, so no score here holds for a new {unit}."
     return tiled(Dataset(name, caption, videos, labels, groups, files=files, grouped=grouped), tile)
 
@@ -61,10 +61,6 @@ def _recordings(files: list[Path], videos: list[np.ndarray]) -> list[int]:
     """From the whole files, as in training, unless one fails beyond the frames that are used."""
     found = find_recordings(files, _QUIETLY)
     return list(found if len(found) == len(files) else find_recordings(videos))
-
-
-def _firsts(keys: list) -> list[int]:
-    return [keys.index(key) for key in keys]
 
 
 def _centre(frames: int, rate: float | None, path: Path) -> np.ndarray:

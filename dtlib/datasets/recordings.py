@@ -12,7 +12,7 @@ import numpy as np
 
 from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
-from dtlib.datasets.columns import group_key
+from dtlib.datasets.labels import group_key
 from dtlib.rivals import lbp_top
 from dtlib.video import resize, scaled_shape
 from dtlib.video.windows import Format, Window, sample

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from platformdirs import user_cache_path
 
+from dtlib.core.digest import PACKAGE
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
 
@@ -20,7 +21,7 @@ HOST = "https://raw.githubusercontent.com"
 TIMEOUTS = (3, 20)  # seconds to connect, and of silence after that
 RETRIES = 5
 BACKOFF = 1.0  # seconds; the pause doubles with each retry, unless the host names its own
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = PACKAGE.parent
 # The repository, commit and folder of each set that is copied whole in one place.
 COPIES = {
     "ucsd_traffic": (

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from dtlib.learn.protocols import Protocol, Score
 from dtlib.simd.jit import kernel
 from dtlib.wavelets import kl_matrix
 
@@ -67,14 +66,10 @@ class Nearest(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return np.unique(self.labels_)
 
-    def evaluate(self, protocol: Protocol, rows: np.ndarray, groups: ArrayLike | None) -> Score:
-        """The score that `protocol.evaluate` gives, but with each distance found only once."""
-        if self.scaled:  # each split has its own scale
-            return protocol.evaluate(self, rows, groups)
-        matrix, answers = distances(rows, rows, self.metric), []
-        for train, test in protocol.splits:
-            answers.append(_vote(matrix[np.ix_(test, train)], protocol.labels[train], self.k))
-        return Score(protocol, np.concatenate(answers))
+    def predict_splits(self, rows: np.ndarray, labels: np.ndarray, splits: list) -> list:
+        """The labels of each split's test rows, with each unscaled distance found only once."""
+        matrix = distances(rows, rows, self.metric)
+        return [_vote(matrix[np.ix_(test, train)], labels[train], self.k) for train, test in splits]
 
     def _trial(self, rows: np.ndarray, groups: ArrayLike | None) -> int:
         """How many of some training rows are labelled rightly by the others."""

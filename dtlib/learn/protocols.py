@@ -14,6 +14,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from dtlib.datasets import Dataset
+from dtlib.learn.neighbours import Nearest
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -31,6 +32,11 @@ class Protocol:
     splits: list[Split]
     balanced: bool = False
     pooled: bool = False
+
+    @property
+    def measure(self) -> str:
+        """What its score is called."""
+        return "ACCR" if self.balanced else "accuracy"
 
     @cached_property
     def tests(self) -> np.ndarray:
@@ -54,8 +60,11 @@ class Protocol:
     def evaluate(self, estimator: Any, rows: ArrayLike, groups: ArrayLike | None = None) -> "Score":
         """Score a scikit-learn classifier, fitted afresh to the training rows of each split."""
         table = np.asarray(rows)
-        fits = self.fits(estimator, table, groups)
-        return Score(self, np.concatenate([model.predict(table[test]) for model, test in fits]))
+        if type(estimator) is Nearest and not estimator.scaled:  # all splits share its distances
+            said = estimator.predict_splits(table, self.labels, self.splits)
+        else:
+            said = [fit.predict(table[test]) for fit, test in self.fits(estimator, table, groups)]
+        return Score(self, np.concatenate(said))
 
     def mixes(self, groups: ArrayLike) -> bool:
         """Whether any split has clips of one group on both sides."""
@@ -180,27 +189,47 @@ def unseen_video(labels: ArrayLike, videos: ArrayLike) -> Protocol:
     return Protocol("leave one video out", labels, splits, balanced=True, pooled=True)
 
 
-def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
-    """The protocols that a set supports. The one that keeps its recordings apart comes first.
+def published(data: Dataset, paper: str, seed: int = 0) -> Protocol:
+    """The protocol of paper "A" or "B", unless the set has official splits."""
+    return [*_published(data, seed).values()][0 if paper == "A" else -1]
 
-    A set with official splits has those in place of the papers' protocols.
-    """
+
+def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
+    """The protocols that a set supports. The one that keeps its recordings apart comes first."""
     found = {}
     if data.grouped or data.files:
         with suppress(ValueError):  # no class has a second recording
             name = "unseen video" if data.grouped else "unseen file"
             found[name] = grouped_folds(data.kinds, data.groups, repeats=4, seed=seed)
-    if data.splits:
-        return found | {"official splits": official(data.labels, data.splits)}
     try:
         if data.places is not None and data.places.any():
             found["unseen place"] = unseen_place(data.labels, data.places)
-        found["k-fold"] = k_fold(data.labels, seed=seed)
-        found["leave one out"] = leave_one_out(data.labels)
+        found |= _published(data, seed)
     except ValueError:
         if not found:
             raise
     return found
+
+
+def inner_folds(codes: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """Each row's fold, for a model to tune itself by. Groups and classes are numbered from 0.
+
+    Each class's groups are dealt out in turn, so that small classes lose one each to every fold,
+    and stay evenly matched. A group that its class cannot spare gets fold -1.
+    """
+    first = np.unique(groups, return_index=True)[1]
+    dealt = np.argsort(np.argsort(codes[first], kind="stable")) % count
+    for code in range(codes.max() + 1):
+        own = np.unique(groups[codes == code])
+        if np.ptp(dealt[own]) == 0:
+            dealt[own[0]] = -1
+    return dealt[groups]
+
+
+def _published(data: Dataset, seed: int) -> dict[str, Protocol]:
+    if data.splits:
+        return {"official splits": official(data.labels, data.splits)}
+    return {"k-fold": k_fold(data.labels, seed=seed), "leave one out": leave_one_out(data.labels)}
 
 
 def _testable(

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from dtlib.core.cache import Unknowable, Versioned, fingerprint
+from dtlib.core.cache import Versioned, is_ours
 from dtlib.core.checks import as_videos
 from dtlib.core.parallel import Workers, name_of
 from dtlib.video import read_video
@@ -88,15 +88,6 @@ class Descriptor(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.requires_fit = tags.input_tags.two_d_array = False
         return tags
-
-
-def is_ours(task: Describe) -> bool:
-    """Whether all of a task's code is dtlib's, which changes no clip and may run on threads."""
-    try:
-        fingerprint(task)
-    except Unknowable:
-        return False
-    return not isinstance(task, Versioned)
 
 
 def _row(task: Describe, ours: bool, video: Any) -> np.ndarray:

@@ -22,7 +22,6 @@ from dtlib.model.regions import Regions, map_regions
 from dtlib.model.scaling import Scaler
 from dtlib.model.trained import Model
 from dtlib.model.training import Described, Examples, FeatureClassifier, evaluate
-from dtlib.video.time import Span
 from dtlib.video.windows import Format
 
 
@@ -122,9 +121,8 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
     def timeline(self, video: Any, *, fps: float | None = None) -> pd.DataFrame:
         """Return what `judge` does for every 32 working frames, with their frames and seconds."""
         (found,) = self._workers.map(partial(self._model.followed, fps=fps), [video])
-        spans = pd.DataFrame(found["spans"], columns=Span._fields)
         verdict = self._model.verdict(found["evidence"])
-        return spans.astype({"start": int, "stop": int}).assign(**verdict._asdict())
+        return pd.DataFrame(found["spans"]).assign(**verdict._asdict())
 
     def map(self, video: Any, zoom: float | None = None, *, fps: float | None = None) -> Regions:
         """Return `label`, `probability` and `unfamiliar` as arrays of (span, row, column).

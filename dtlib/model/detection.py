@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from dtlib.core.cache import warn
-from dtlib.core.parallel import progress
+from dtlib.datasets.labels import as_classes
 from dtlib.model.local import neighbours
 from dtlib.model.scanner import Step, lasting, window_scores
 from dtlib.model.trained import Model
@@ -56,17 +55,17 @@ def wanted(model: Model, label: Any) -> list[int]:
     names = list(map(str, model.classes))
     if model.scanner is None:
         raise ValueError("a model from an earlier dtlib cannot find events: train it again")
-    if label is not None and str(label) not in names:
+    chosen = names if label is None else as_classes([label], names)
+    if chosen[0] not in names:
         raise ValueError(f"the model has no class {label!r}: its classes are {', '.join(names)}")
-    return [code for code, name in enumerate(names) if label is None or name == str(label)]
+    return [*map(names.index, chosen)]
 
 
 def find_events(model: Any, video: Any, codes: Sequence[int], fps: float | None) -> Iterator[Event]:
     """Yield the events of the classes `codes` in a clip or `Path`, each soon after it ends."""
     file = str(video) if isinstance(video, Path) else None
     shape = frame_shape(video) if file else np.shape(video)[1:3]
-    steps = progress("detect", model.scanner.scan(video, model.format.rate, fps), unit=" steps")
-    for track in join(_paced(steps, file), model.scanner.thresholds, codes):
+    for track in join(model.scanned(video, fps), model.scanner.thresholds, codes):
         (blocks,) = ndimage.find_objects(track.core.astype(int))
         (top, bottom), (left, right) = (
             (round(part.start * side / count), round(part.stop * side / count))
@@ -120,13 +119,3 @@ def _by_block(scores: np.ndarray, stride: int, shape: tuple[int, ...]) -> np.nda
     best = ndimage.maximum_filter(np.pad(scores, 1), 3)
     rows, columns = (np.arange(n) // stride for n in shape)
     return best.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
-
-
-def _paced(steps: Iterator[Step], file: str | None) -> Iterator[Step]:
-    """The steps, and then a warning if most had too few frames."""
-    balance = 0
-    for step in steps:
-        balance += 1 if step.slow else -1
-        yield step
-    if balance > 0:
-        warn(f"{file or 'a clip'} is too slow for this model, which may miss or mistake its events")

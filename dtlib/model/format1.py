@@ -22,7 +22,7 @@ from dtlib.rivals import lbp_top, network_features
 from dtlib.video import resize, timed_frames
 from dtlib.video.read import LUMA, frame_shape
 from dtlib.video.tiles import RUN
-from dtlib.video.time import FPS, at_rate
+from dtlib.video.time import FPS, SPAN, at_rate
 from dtlib.video.windows import Window, cut, measure, ticks
 from dtlib.walks import walk_signature
 from dtlib.wavelets import signature_and_magnitudes, subband_directions
@@ -94,7 +94,7 @@ class TileModel(Model):
 
         def novelty(zoom: float) -> float:
             tiles = _cover(next(self.windows(video, fps, zoom)).clip)
-            return np.log(self.novelty(self.evidence_of(tiles)) + 1e-3).mean()
+            return np.log(self.novelty(self._each(tiles)) + 1e-3).mean()
 
         finest, spans, cells = max(1, 1.2 * measure(video)[0] / self.format.side), [], []
         zoom = zoom or min((zoom for zoom in (1, 1.5, 2, 3, 4) if zoom <= finest), key=novelty)
@@ -102,19 +102,22 @@ class TileModel(Model):
             chances, logs = np.dsplit(self.cells(window.clip), [-1])
             spans.append(window.span)
             cells.append([chances.argmax(axis=-1), chances.max(axis=-1), logs[..., 0] > 0])
-        return record(spans=spans, cells=cells, zoom=float(zoom))
+        return record(spans=np.array(spans, SPAN), cells=cells, zoom=float(zoom))
 
     def cells(self, clip: np.ndarray) -> np.ndarray:
         """A map's cells: the probabilities and log novelty of the tiles over each, pooled."""
         side = min(self.format.side, TILE)
         grid = [round(2 * n / side) - 1 for n in clip.shape[1:]]
-        evidence = self.evidence_of(_cover(clip, side, grid)).reshape(*grid, -1)
+        evidence = self._each(_cover(clip, side, grid)).reshape(*grid, -1)
         novelty = np.log(self.novelty(evidence) + 1e-3)[..., None]
         tiles = np.dstack([self.probabilities(evidence), novelty, np.ones(grid)])
         sums = neighbours(np.pad(tiles * np.exp(-2 * novelty), [(1, 1), (1, 1), (0, 0)]))
         return sums[..., :-1] / sums[..., -1:]
 
-    def evidence_of(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
+    def evidence_of(self, windows: Sequence[Window]) -> np.ndarray:
+        return self._each([window.clip for window in windows]).sum(axis=0)
+
+    def _each(self, clips: Sequence[np.ndarray]) -> np.ndarray:
         return np.array([sum(map(self._tile_evidence, _cover(clip))) for clip in clips])
 
     def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
@@ -124,7 +127,7 @@ class TileModel(Model):
             slot = seen if seen < TILES_PER_VIDEO else int(rng.integers(seen + 1))
             if slot < TILES_PER_VIDEO:
                 kept[slot] = tile.copy()
-        return self.evidence_of(list(kept.values())).sum(axis=0)
+        return self._each(list(kept.values())).sum(axis=0)
 
     def _tile_evidence(self, tile: np.ndarray) -> np.ndarray:
         grey_patterns = lbp_top(tile)  # first, since it refuses pixels that would overflow

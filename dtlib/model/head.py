@@ -92,16 +92,11 @@ def _validated(
 
 
 def _folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Deal each class's recordings out in turn. One that a class cannot spare gets fold -1."""
-    first = np.unique(groups, return_index=True)[1]
-    # Small classes then lose one recording each to every fold, and stay evenly matched.
-    folds = int(np.clip(np.median(np.bincount(codes[first])), 2, MOST_FOLDS))
-    dealt = np.argsort(np.argsort(codes[first], kind="stable")) % folds
-    for code in range(codes.max() + 1):
-        own = np.unique(groups[codes == code])
-        if np.ptp(dealt[own]) == 0:
-            dealt[own[0]] = -1
-    return dealt[groups]
+    """As many folds as the usual class has recordings."""
+    from dtlib.learn.protocols import inner_folds
+
+    recordings = np.bincount(codes[np.unique(groups, return_index=True)[1]])
+    return inner_folds(codes, groups, int(np.clip(np.median(recordings), 2, MOST_FOLDS)))
 
 
 def _fit_weights(

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtlib.core.cache import record
-from dtlib.core.parallel import Workers, progress
+from dtlib.core.parallel import Workers
 from dtlib.model.local import neighbours
 from dtlib.model.scanner import STILL, Step
 from dtlib.video.tiles import runs
-from dtlib.video.time import Span, joined
+from dtlib.video.time import SPAN, Span, joined
 
 ZOOMS = (1, 1.5, 2, 3, 4)
 MAX_ZOOM = 8
@@ -39,16 +39,16 @@ def map_regions(
     mapper = partial(_scanned, model) if model.scanner else model.mapped  # as format 1 has
     (found,) = replace(workers, on_error=None).map(partial(mapper, zoom, fps), [video])
     codes, chances, flags = np.moveaxis(found["cells"], 1, 0)
-    spans = [Span(int(a), int(b), *seconds) for a, b, *seconds in found["spans"].tolist()]
-    labels, times = model.classes[codes.astype(int)], found["spans"].T[2:]
-    return spans, Regions(labels, chances, flags > 0, times[0], times[1], found["zoom"].item())
+    labels, spans = model.classes[codes.astype(int)], found["spans"]
+    times = spans["start_seconds"], spans["stop_seconds"]
+    regions = Regions(labels, chances, flags > 0, *times, found["zoom"].item())
+    return [*map(Span._make, spans.tolist())], regions
 
 
 def _scanned(model: Any, zoom: float | None, fps: float | None, video: Any) -> np.ndarray:
     """Map at every zoom in one pass, and keep the least whose views each hold one texture."""
     spans, maps, merits = [], defaultdict(list), dict.fromkeys([zoom] if zoom else ZOOMS, 0.0)
-    steps = progress("scan", model.scanner.scan(video, model.format.rate, fps), unit=" steps")
-    for start, stop, pair in runs(steps, 2):
+    for start, stop, pair in runs(model.scanned(video, fps), 2):
         spans.append(joined(pair[start - stop :]))
         for zoom in merits:
             sums: Any = sum(_pooled(step, zoom) for step in pair)
@@ -63,7 +63,7 @@ def _scanned(model: Any, zoom: float | None, fps: float | None, video: Any) -> n
                 purity = parts.max(axis=-1).sum() / (parts.sum() or 1)
                 merits[zoom] += moving.sum() / sums[..., -1].sum() * (purity - 0.04 * zoom)
     zoom = max(merits, key=merits.__getitem__)
-    return record(spans=spans, cells=maps[zoom], zoom=float(zoom))
+    return record(spans=np.array(spans, SPAN), cells=maps[zoom], zoom=float(zoom))
 
 
 def _pooled(step: Step, zoom: float) -> np.ndarray:

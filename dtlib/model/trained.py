@@ -8,11 +8,12 @@ import numpy as np
 
 from dtlib.core.cache import record, warn
 from dtlib.core.checks import whole_number
-from dtlib.core.parallel import map_behind
+from dtlib.core.parallel import map_behind, progress
 from dtlib.model.features import LENGTH, describe, liveliness
 from dtlib.model.head import Head
-from dtlib.model.scanner import Scanner
+from dtlib.model.scanner import Scanner, Step
 from dtlib.video.tiles import RUN
+from dtlib.video.time import SPAN
 from dtlib.video.windows import Format, Window, cut, sample, ticks
 
 
@@ -45,30 +46,42 @@ class Model:
         """One window for every 32 frames of a clip or `Path`, in the working format."""
         return cut(ticks(video, *self.format, fps, colour=True), RUN)
 
-    def evidence_of(self, clips: Sequence[np.ndarray], slow: Any = False) -> np.ndarray:
-        """The evidence of each window or tile."""
-        return self.evidence(np.array([describe(clip, self.network) for clip in clips]), slow)
-
-    def evidence(self, features: np.ndarray, slow: Any) -> np.ndarray:
-        """The evidence of each row of features."""
+    def evidence(self, videos: Any, slow: Any) -> np.ndarray:
+        """Each video's evidence, from its windows' features, and which of all windows are slow."""
+        features = np.concatenate(videos)
         slow = np.broadcast_to(slow, len(features))
-        columns = self.head.scores(features), slow, np.ones(len(features))
-        return np.column_stack(columns) * liveliness(features)[:, None]
+        rows = np.column_stack([self.head.scores(features), slow, np.ones(len(features))])
+        starts = np.cumsum([0, *map(len, videos[:-1])])
+        return np.add.reduceat(rows * liveliness(features)[:, None], starts)
+
+    def evidence_of(self, windows: Sequence[Window]) -> np.ndarray:
+        """The evidence of some windows together."""
+        features = np.array([describe(window.clip, self.network) for window in windows])
+        return self.evidence([features], [window.slow for window in windows])[0]
 
     def pooled(self, video: Any, fps: float | None, chosen: Sequence[Window] = ()) -> np.ndarray:
         """The evidence of a whole video, from a sample of its windows, which may be at hand."""
-        chosen = chosen or sample(video, self.format, fps)
-        total = self.evidence_of([w.clip for w in chosen], [w.slow for w in chosen]).sum(axis=0)
+        total = self.evidence_of(chosen or sample(video, self.format, fps))
         self._warn_if_slow(video, total)
         return total
 
     def followed(self, video: Any, fps: float | None) -> np.ndarray:
         """The `spans` and the `evidence` of every window of a video."""
-        stream = self.windows(video, fps)
-        pairs = map_behind(lambda w: (w.span, self.evidence_of([w.clip], w.slow)[0]), stream)
+        pairs = map_behind(lambda w: (w.span, self.evidence_of([w])), self.windows(video, fps))
         spans, evidence = zip(*pairs, strict=True)
         self._warn_if_slow(video, np.sum(evidence, axis=0))
-        return record(spans=spans, evidence=evidence)
+        return record(spans=np.array([*spans], SPAN), evidence=evidence)
+
+    def scanned(self, video: Any, fps: float | None) -> Iterator[Step]:
+        """The scanner's steps through a video."""
+        assert self.scanner
+        tally = np.zeros(2)  # as evidence ends
+        for step in progress(
+            "scan", self.scanner.scan(video, self.format.rate, fps), unit=" steps"
+        ):
+            tally += step.slow, 1
+            yield step
+        self._warn_if_slow(video, tally)
 
     def probabilities(self, evidence: np.ndarray) -> np.ndarray:
         """The probability of each class, along the last axis."""
@@ -81,7 +94,7 @@ class Model:
     def verdict(self, evidence: np.ndarray) -> Verdict:
         """The likeliest label, its probability and the flag."""
         chances = self.probabilities(evidence)
-        flag = (self.novelty(evidence) > 1) | mostly_slow(evidence)
+        flag = (self.novelty(evidence) > 1) | _mostly_slow(evidence)
         return Verdict(self.classes[chances.argmax(-1)], chances.max(-1), flag)
 
     def trial_scores(self) -> np.ndarray:
@@ -92,12 +105,12 @@ class Model:
         return self.head.scores(rows).mean(axis=0)
 
     def _warn_if_slow(self, video: Any, evidence: np.ndarray) -> None:
-        if mostly_slow(evidence):
+        if _mostly_slow(evidence):
             name = "a clip" if isinstance(video, np.ndarray) else video
             rate = f"{self.format.rate:g} frames a second"
-            warn(f"{name} is flagged: it is too slow for a model that works at {rate}")
+            warn(f"{name} is too slow for a model that works at {rate}: distrust its results")
 
 
-def mostly_slow(evidence: np.ndarray) -> np.ndarray:
+def _mostly_slow(evidence: np.ndarray) -> np.ndarray:
     """Whether most of the evidence comes from footage with too few frames to be judged."""
     return evidence[..., -2] > evidence[..., -1] / 2

@@ -1,6 +1,5 @@
 """From labelled videos to a model, and to its verdicts on recordings that it never saw."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -15,9 +14,10 @@ from sklearn.utils.validation import column_or_1d
 
 from dtlib.core.cache import record
 from dtlib.core.checks import as_videos
-from dtlib.core.parallel import Workers, name_of
+from dtlib.core.parallel import Workers
 from dtlib.datasets import recordings
-from dtlib.datasets.columns import spelt_alike
+from dtlib.datasets.duplicates import original_arrays, refuse_conflicts
+from dtlib.datasets.labels import as_classes, as_groups, check_classes, refuse_measurements
 from dtlib.learn.protocols import grouped_folds
 from dtlib.model.features import describe, liveliness
 from dtlib.model.head import Head
@@ -38,7 +38,8 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from each video's features, label and recording."""
-        self.classes_, codes = np.unique(_two_classes(np.asarray(y)), return_inverse=True)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        check_classes(self.classes_.tolist(), "the training set")
         share = max(MOST_WINDOWS // len(X), 1)
         rows = [windows[:: -(-len(windows) // share)] for windows in map(_lively, X)]
         owners = np.repeat(range(len(rows)), [len(windows) for windows in rows])
@@ -49,9 +50,7 @@ class FeatureClassifier(ClassifierMixin, BaseEstimator):
 
     def verdicts(self, X: np.ndarray, slow: ArrayLike = False) -> Verdict:
         """Return the verdicts on videos, given which of all their windows are too slow."""
-        evidence = self.model_.evidence(np.concatenate(X), slow)
-        starts = np.cumsum([0, *map(len, X[:-1])])
-        return self.model_.verdict(np.add.reduceat(evidence, starts))
+        return self.model_.verdict(self.model_.evidence(X, slow))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return each video's likeliest label."""
@@ -101,16 +100,13 @@ class Examples(Described):
         fps: float | None,
     ) -> None:
         videos, labels, names = _labelled(X, y, groups)
-        chosen = _balanced(_two_classes(labels), MOST_WINDOWS)
+        check_classes(labels.tolist(), "the training set")
+        chosen = _balanced(labels, MOST_WINDOWS)
         super().__init__([videos[v] for v in chosen], network, workers, fps)
-        positions = chosen[self.positions]
-        copies = [hashlib.sha256(windows).digest() for windows in self.features]
-        _, firsts, copy_of = np.unique(copies, return_index=True, return_inverse=True)
-        for pair in zip(positions[firsts[copy_of]], positions, strict=True):
-            if labels[pair[0]] != labels[pair[1]]:
-                one, other = (f"{name_of(videos[v], v)} ({labels[v].item()!r})" for v in pair)
-                raise ValueError(f"one video has two labels: {one} and {other}")
-        kept = np.sort(firsts)
+        positions, firsts = chosen[self.positions], original_arrays(self.features)
+        pairs = zip(positions[firsts], positions, strict=True)
+        refuse_conflicts(videos, pairs, labels.tolist(), "labels")
+        kept = np.unique(firsts)
         self.positions, self.features = positions[kept], self.features[kept]
         self.labels, self.sketches = labels[self.positions], self.sketches[kept]
         self.slow = self.slow[kept]
@@ -163,7 +159,8 @@ def evaluate(
     names = None if groups is None else groups[positions]
     units = recordings.link(sketches) if names is None else names
     seen = recordings.known(sketches, names, model.recordings)
-    columns = labels[positions], *verdict, units, ~np.isin(units, units[seen])
+    truth = pd.Series(as_classes(labels.tolist(), model.classes.tolist()))[positions]
+    columns = truth, *verdict, units, ~np.isin(units, units[seen])
     return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), positions)
 
 
@@ -191,15 +188,6 @@ def _balanced(labels: np.ndarray, most: int) -> np.ndarray:
     return np.sort(shuffled.groupby(shuffled).cumcount().nsmallest(most).index)
 
 
-def _two_classes(labels: np.ndarray) -> np.ndarray:
-    if len(classes := np.unique(labels)) < 2:
-        only = classes[0].item()
-        raise ValueError(
-            f"training needs two classes or more, but there is only one class, {only!r}"
-        )
-    return labels
-
-
 def _readable(results: Iterable[tuple[int, np.ndarray]]) -> dict[int, np.ndarray]:
     if not (found := dict(results)):
         raise ValueError("there is no readable video")
@@ -211,11 +199,11 @@ def _labelled(
 ) -> tuple[list[Any], np.ndarray, np.ndarray | None]:
     videos = as_videos(X)
     labels = _column("labels", y, len(videos))
-    if labels.dtype.kind == "f" and (labels % 1).any():  # as all of scikit-learn refuses them
-        raise ValueError("labels must name classes, but these are continuous numbers")
+    if labels.dtype.kind == "f":
+        refuse_measurements(labels.tolist(), "y")
     if groups is None:
         return videos, labels, None
-    return videos, labels, np.array(spelt_alike(_column("groups", groups, len(videos)).tolist()))
+    return videos, labels, np.array(as_groups(_column("groups", groups, len(videos)).tolist()))
 
 
 def _column(name: str, values: ArrayLike | None, count: int) -> np.ndarray:

@@ -15,7 +15,7 @@ from dtlib.compare.methods import RIVALS, Method
 from dtlib.datasets import Dataset
 from dtlib.learn.intervals import Interval, interval, lead_interval, resample_mean
 from dtlib.learn.neighbours import Nearest
-from dtlib.learn.protocols import Protocol, k_fold, leave_one_out, official
+from dtlib.learn.protocols import Protocol, published
 from dtlib.study import probes
 from dtlib.study.claims import MAIN
 from dtlib.study.densities import CRITERIA, subband_misfits
@@ -53,13 +53,6 @@ def some_clips(data: Dataset, count: int = 30, seed: int = 0) -> list[np.ndarray
     """At most `count` random clips, each from another recording, for claims with no classifier."""
     shuffled = pd.Series(data.groups).sample(frac=1, random_state=seed)
     return [data.clips[index] for index in shuffled.drop_duplicates().index[:count]]
-
-
-def published(data: Dataset, paper: str, seed: int = 0) -> Protocol:
-    """The protocol of paper "A" or "B", unless the set has official splits."""
-    if data.splits:
-        return official(data.labels, data.splits)
-    return k_fold(data.labels, seed=seed) if paper == "A" else leave_one_out(data.labels)
 
 
 def _under(classifier: Nearest, methods: Mapping[Any, Method]) -> dict[Any, Method]:

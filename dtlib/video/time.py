@@ -45,6 +45,9 @@ class Span(NamedTuple):
     stop_seconds: float
 
 
+SPAN = np.dtype([*Span.__annotations__.items()])  # for an array of them
+
+
 class Tick(NamedTuple):
     """A frame at the working rate, and the stretch of the video that it stands for."""
 

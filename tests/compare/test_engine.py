@@ -112,7 +112,7 @@ def test_only_our_own_or_versioned_results_are_cached(monkeypatch):
     run(Descriptor(spreads, version=2))
     assert len(CALLS) == len(CLIPS)
     monkeypatch.setattr(Protocol, "fits", None)
-    monkeypatch.setattr(Nearest, "evaluate", None)
+    monkeypatch.setattr(Protocol, "evaluate", None)
     monkeypatch.setattr(Descriptor, "transform", None)
     again = benchmark({"mine": Descriptor(spreads, version=1)}, DATA, rivals=["LBP-TOP"]).table
     pd.testing.assert_frame_equal(again, first)

@@ -66,7 +66,7 @@ def test_an_empty_group_is_not_guessed(write):
 def test_a_video_cannot_be_in_two_groups(write, tmp_path):
     path = write({"patient": PAIRS})
     (tmp_path / "2.mp4").write_text("0.mp4")
-    with pytest.raises(ValueError, match="0.mp4.*2.mp4.*both 'P1' and 'P2'"):
+    with pytest.raises(ValueError, match="'patient'.*0.mp4 .'P1'.*2.mp4 .'P2'"):
         list_videos(path)
 
 

@@ -147,7 +147,7 @@ def test_labels_that_differ_only_in_case_are_one_class(read_list):
     [
         (LIST + "clips/gone.mp4,fumée", "line 5: there is no file 'clips/gone.mp4'"),
         (LIST + "clips/a.mp4,", "line 5: clips/a.mp4 has no label"),
-        (LIST + "clips/a.mp4,mer", "labelled both 'fumée' and 'mer'"),
+        (LIST + "clips/a.mp4,mer", "a.mp4 .'fumée'. and .*a.mp4 .'mer'"),
         (LIST.replace("mer agitée", "mer, agitée"), "line 4: a cell too many"),
         ("a,b,c\n1,2,3\n", 'columns "file" and "label"'),
         ("\0\0\0 ftypisom", 'columns "file" and "label"'),
@@ -184,7 +184,7 @@ def test_one_video_in_two_classes_is_refused(tmp_path, copy):
         (tmp_path / name).write_bytes(opening + ending)
     assert len(list_videos(tmp_path).paths) == 6
     (tmp_path / copy).write_bytes(opening + (b"1" if "MOV" in copy else b"3"))
-    with pytest.raises(ValueError, match=r"a.(1.mp4|frames), .*b.(copy.MOV|frames) .*'a' and 'b'"):
+    with pytest.raises(ValueError, match=r"a.(1.mp4|frames) .'a'.*b.(copy.MOV|frames) .'b'"):
         list_videos(tmp_path)
 
 

@@ -29,7 +29,7 @@ HALVES = protocols.random_halves(LABELS, repeats=3)
 )
 def test_neighbours_match_scikit_learn_with_and_without_the_shortcut(nearest, steps):
     expected = HALVES.evaluate(make_pipeline(*steps), ROWS).predicted
-    for score in (HALVES.evaluate(nearest, ROWS), nearest.evaluate(HALVES, ROWS, None)):
+    for score in (HALVES.evaluate(each, ROWS) for each in (nearest, make_pipeline(nearest))):
         np.testing.assert_array_equal(score.predicted, expected)
 
 

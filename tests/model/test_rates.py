@@ -42,7 +42,7 @@ def test_an_array_is_at_the_models_rate_unless_its_own_is_given(model, tmp_path)
 
 
 def test_a_video_that_is_too_slow_is_flagged(model, tmp_path):
-    with pytest.warns(UserWarning, match="5.mkv is flagged: it is too slow"):
+    with pytest.warns(UserWarning, match="5.mkv is too slow"):
         assert model.judge([write(tmp_path / "5.mkv", drifting(2, 0), rate=5)]).unfamiliar.all()
 
 
