@@ -2,7 +2,7 @@ from . import datasets as datasets
 from . import plots as plots
 from . import rivals as rivals
 from . import video as video
-from .compare.engine import benchmark as benchmark
+from .compare.benchmark import benchmark as benchmark
 from .learn.neighbours import Nearest as Nearest
 from .learn.signatures import GumbelSignature as GumbelSignature
 from .learn.signatures import KLDistance as KLDistance

@@ -37,10 +37,10 @@ import numpy as np
 import pandas as pd
 
 import dtlib
-from dtlib.core.checks import grey_levels
 from dtlib.plots import animate, filmstrip, say, show_table, use_theme
 from dtlib.plots import volumes as draw
 from dtlib.video import generate
+from dtlib.video.levels import grey_levels
 from dtlib.walks import OFFSETS
 
 use_theme()

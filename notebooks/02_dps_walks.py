@@ -37,10 +37,10 @@ from matplotlib.colors import LogNorm
 from scipy.ndimage import gaussian_filter
 
 import dtlib
-from dtlib.core.checks import grey_levels
 from dtlib.plots import animate, say, show_table, use_theme
 from dtlib.plots import walks as draw
 from dtlib.video import generate
+from dtlib.video.levels import grey_levels
 
 use_theme()
 rng = np.random.default_rng(seed)

@@ -37,7 +37,6 @@ import pandas as pd
 from scipy import integrate, special, stats
 
 import dtlib
-from dtlib.core.checks import grey_levels
 from dtlib.plots import say, show_table, use_theme
 from dtlib.plots import wavelets as draw
 from dtlib.plots.volumes import numbers
@@ -45,6 +44,7 @@ from dtlib.study import densities, variants
 from dtlib.study.disturbances import flash, noise, specks
 from dtlib.study.evidence import some_clips
 from dtlib.video import TEXTURES, generate
+from dtlib.video.levels import grey_levels
 from dtlib.wavelets import kl_matrix, subband_magnitudes
 
 use_theme()

@@ -41,7 +41,7 @@ from dtlib.learn.protocols import leave_one_out, random_halves
 from dtlib.plots import plain, say, show_table, use_theme
 from dtlib.plots import results as draw
 from dtlib.plots.tables import credit
-from dtlib.study.wavelet_tables import LEVELS, effects, quoted_order, tilings, wavelet_methods
+from dtlib.study.wavelet_tables import DEPTHS, effects, quoted_order, tilings, wavelet_methods
 
 use_theme()
 benchmark = partial(dtlib.benchmark, rivals=[], timed=False)  # only the rows that we list
@@ -140,7 +140,7 @@ summarise(one_out)
 nearest, svm = {}, {}
 for each in sets:
     halves = random_halves(each.labels, repeats=5, seed=seed, balanced=True)
-    for levels in LEVELS:
+    for levels in DEPTHS:
         rows = wavelet_methods(levels)
         nearest[each.name, levels] = benchmark(rows, each, protocols=halves).table
         rows = {name.split(",")[0]: rows[name]._replace(classifier=GaussianSVM()) for name in rows}
@@ -167,7 +167,7 @@ leads = []
 for column, (number, (name, found)) in zip(axes.T, enumerate(CLASSIFIERS.items(), 4), strict=True):
     show(number, f"{name}, ACCR in percent by set and number of levels; {halves.name}.", found)
     for ax, each in zip(column, sets, strict=True):
-        accr = pd.DataFrame([found[each.name, n].accuracy for n in LEVELS], LEVELS).round(6)
+        accr = pd.DataFrame([found[each.name, n].accuracy for n in DEPTHS], DEPTHS).round(6)
         leads += list(accr.iloc[:, -1] > accr["DT-CWT energy-style"])
         draw.wavelet_curves(ax, accr, legend=each is sets[-1])
         ax.set_title(plain(f"{each.name}, {name}"))

@@ -32,12 +32,12 @@ import pandas as pd
 import dtlib
 from dtlib.compare.comparison import interval_cells, p_cells
 from dtlib.datasets import choose
-from dtlib.learn.protocols import protocols_for
+from dtlib.learn.protocols import protocols_for, published
 from dtlib.plots import plain, say, show_table, use_theme
 from dtlib.plots import results as draw
 from dtlib.study.claims import CLAIMS, MAIN, ledger, readings
 from dtlib.study.disturbances import disturbed
-from dtlib.study.evidence import evidence_on, published
+from dtlib.study.evidence import evidence_on
 from dtlib.study.walk_tables import plan, walk_methods
 from dtlib.study.wavelet_tables import BY_STATISTIC, GAMMA, wavelet_methods
 

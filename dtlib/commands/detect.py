@@ -1,7 +1,6 @@
 """`dtlib detect`: when and where the classes appear."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,7 @@ def run(
             raise ValueError(f"--boxes draws on one video, but there are {len(videos)}")
     names = {video.expanduser().absolute(): str(video) for video in videos}
 
-    def search(video: Path) -> Any:
+    def search(video: Path) -> list[Event]:
         events = []
         for event in find_events(model, video, codes, fps):
             events.append(event._replace(file=names[video]))

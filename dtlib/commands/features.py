@@ -12,8 +12,8 @@ from dtlib.commands.batch import check_output, expand, working, write_csv
 from dtlib.core.checks import whole_number
 from dtlib.video import read_frames
 from dtlib.video.tiles import runs
-from dtlib.walks import walk_signature
-from dtlib.wavelets import gumbel_signature
+from dtlib.walks.signature import walk_names, walk_signature
+from dtlib.wavelets.signature import gumbel_names, gumbel_signature
 
 PIECE_BYTES = 1 << 25  # a longer video is described in pieces
 FEWEST_FRAMES = 8
@@ -21,12 +21,9 @@ FEWEST_FRAMES = 8
 
 def run(inputs: list[Path], output: Path | None, side: int | None, **options: Any) -> None:
     """Write one row for each readable video."""
-    from dtlib.learn.signatures import GumbelSignature, WalkSignature  # workers need no sklearn
-
     side = None if side is None else whole_number("--side", side, 8, 4096)
     videos = expand(inputs)
     check_output(output, [*inputs, *videos], ".csv")
-    names = [kind().get_feature_names_out() for kind in (WalkSignature, GumbelSignature)]
     with working(**options) as workers:
         threads = None
         if options["jobs"] is None and not options["scheduler"]:
@@ -34,7 +31,7 @@ def run(inputs: list[Path], output: Path | None, side: int | None, **options: An
             threads, workers = workers.n_jobs, replace(workers, n_jobs=1)
         results = workers.each(partial(_signatures, side, n_jobs=threads), videos)
         rows = ([str(videos[index]), *row.tolist()] for index, row in results)
-        write_csv(["file", *chain(*names)], rows, output)
+        write_csv(["file", *walk_names().flat, *gumbel_names()], rows, output)
 
 
 def _signatures(side: int | None, video: Path, n_jobs: int | None) -> np.ndarray:

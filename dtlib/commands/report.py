@@ -14,11 +14,11 @@ from typing import Any
 
 import nbformat
 import papermill
-from joblib import Parallel, delayed
 
 from dtlib.commands import pages
 from dtlib.commands.notebooks import NOTEBOOKS
 from dtlib.core.cache import LIBRARIES
+from dtlib.core.parallel import Workers
 from dtlib.datasets.catalogue import download
 from dtlib.datasets.sources import offline
 
@@ -56,9 +56,7 @@ def run(names: list[str], parameters: dict[str, str], output: Path) -> None:
                 pages.write(runs / path.name, path.read_bytes())
         # Two at a time: one notebook's figures are drawn while the other's features are computed.
         # The last take the longest, so they start first.
-        outcomes = Parallel(2, backend="threading")(
-            delayed(_execute)(path, settings, runs) for path, settings in reversed(jobs.items())
-        )
+        outcomes = Workers(2).map(lambda job: _execute(runs, *job), [*reversed(jobs.items())])
         if pages.build(site, Path(scratch, "source")):
             print(pages.GENERATED)
         _publish(site, output)
@@ -94,7 +92,7 @@ def _value(name: str, text: str, declared: dict[str, str]) -> Any:
         raise ValueError(f"{name} needs a value like {default}, not {text!r}") from None
 
 
-def _execute(path: Path, settings: dict[str, Any], folder: Path) -> str | None:
+def _execute(folder: Path, path: Path, settings: dict[str, Any]) -> str | None:
     """Run one notebook, and save it in `folder`. Return the cause if it fails."""
     start = time.perf_counter()
     try:

@@ -47,14 +47,6 @@ def pixel_range(clip: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def grey_levels(clip: np.ndarray) -> np.ndarray:
-    """The clip as float32 in 8-bit grey levels: uint16 is divided by 257, the rest is as it is."""
-    levels = clip.astype(np.float32, order="C")
-    if clip.dtype == np.uint16:
-        levels /= 257
-    return levels
-
-
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     """Return the parameter `name` as an int, if it is a whole number from `low` to `high`."""
     whole = isinstance(value, int | np.integer) and not isinstance(value, bool)

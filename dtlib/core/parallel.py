@@ -16,7 +16,7 @@ from dtlib.core.checks import whole_number
 
 BATCH_VOXELS = 1 << 20  # small clips travel together, so that dispatch and caching cost little
 
-Task = Callable[[Any], np.ndarray]  # from a clip, or the absolute path of a file, to its result
+Task = Callable[[Any], Any]  # of a clip, or a file's absolute path. Only an array can be cached
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Workers:
     # It is handed the error of each bad file, which is then left out. Without it, that is raised.
     on_error: Callable[[Exception], object] | None = None
 
-    def map(self, task: Task, videos: Sequence[Any], label: str = "videos") -> list[np.ndarray]:
+    def map(self, task: Task, videos: Sequence[Any], label: str = "videos") -> list[Any]:
         """The result for each clip or path that is not left out."""
         return [result for _, result in self.each(task, videos, label)]
 

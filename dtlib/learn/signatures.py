@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -11,8 +10,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dtlib.learn.transformer import Describe, Descriptor
 from dtlib.walks import walk_signature
-from dtlib.walks.graph import OFFSETS, RULES
-from dtlib.wavelets import BANDS, gumbel_signature, kl_matrix
+from dtlib.walks.graph import BINS, MEMORIES
+from dtlib.walks.signature import walk_names
+from dtlib.wavelets import CELL, LEVELS, gumbel_signature, kl_matrix
+from dtlib.wavelets.signature import gumbel_names
 
 
 class WalkSignature(Descriptor):
@@ -30,8 +31,8 @@ class WalkSignature(Descriptor):
 
     def __init__(
         self,
-        memories: Sequence[int] = tuple(range(9)),
-        bins: int = 5,
+        memories: Sequence[int] = MEMORIES,
+        bins: int = BINS,
         *,
         n_jobs: int | None = None,
         cache: bool = False,
@@ -42,9 +43,7 @@ class WalkSignature(Descriptor):
         return partial(walk_signature, memories=self.memories, bins=self.bins)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        order = product(RULES, OFFSETS, self.memories, range(self.bins))
-        names = [f"{rule}_{graph}_memory{mu}_length{mu + 1 + i}" for rule, graph, mu, i in order]
-        return np.array(names, object)
+        return walk_names(self.memories, self.bins).ravel()
 
 
 class GumbelSignature(Descriptor):
@@ -61,8 +60,8 @@ class GumbelSignature(Descriptor):
 
     def __init__(
         self,
-        levels: int = 2,
-        block: tuple[int, int, int] = (2, 2, 2),
+        levels: int = LEVELS,
+        block: tuple[int, int, int] = CELL,
         *,
         n_jobs: int | None = None,
         cache: bool = False,
@@ -73,8 +72,7 @@ class GumbelSignature(Descriptor):
         return partial(gumbel_signature, levels=self.levels, block=self.block)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        order = product(range(1, self.levels + 1), range(BANDS), ("location", "scale"))
-        return np.array([f"level{level}_band{band}_{name}" for level, band, name in order], object)
+        return gumbel_names(self.levels)
 
 
 class KLDistance(TransformerMixin, BaseEstimator):

@@ -6,7 +6,7 @@ from dtlib.simd.jit import kernel
 from dtlib.video.read import LUMA
 from dtlib.wavelets import signature_and_magnitudes, subband_directions
 
-LEVELS = 3
+DEPTH = 3  # levels of the wavelet transform
 OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1], [-0.5, 1, -0.5], [1, 0, -1]], np.float32)
 
 # Mirroring t, y or x permutes the four subbands of each of the seven octants. Their mean ignores
@@ -19,8 +19,8 @@ _BALANCES = _MEAN * np.array([_T * _Y, _T, _Y])[:, None]
 
 def subband_statistics(clip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Log statistics of each octant of subbands, and apart from them its signed balances."""
-    fits, subbands = signature_and_magnitudes(clip, LEVELS, filters="free")
-    gumbels, features, drifts = fits.reshape(LEVELS, -1, 2), [], []
+    fits, subbands = signature_and_magnitudes(clip, DEPTH, filters="free")
+    gumbels, features, drifts = fits.reshape(DEPTH, -1, 2), [], []
     for level, magnitudes in enumerate(subbands):
         faint = 0.1 * 2**level  # about the size of rounding errors
         bands = np.moveaxis(magnitudes, -1, 0)

@@ -13,6 +13,7 @@ from scipy.ndimage import label
 
 from dtlib.model.detection import Event
 from dtlib.model.trained import Verdict
+from dtlib.video.levels import exposure
 from dtlib.video.time import Frame, Span
 from dtlib.video.write import Drawn
 
@@ -60,11 +61,10 @@ def outline(frames: Iterable[Frame], events: list[Event], shape: tuple) -> Itera
 
 
 def _in_bytes(frames: Iterable[Frame]) -> Iterator[Frame]:
-    white = 1e-9
+    expose = exposure(steady=False)  # 12 bits in 16, or floats up to 1, would look black
     for frame, start, stop in frames:
-        if frame.dtype != np.uint8:  # 12 bits in 16, or floats up to 1, would look black
-            white = max(white, float(frame.max()))
-            frame = (frame * (255 / white)).clip(0).astype(np.uint8)
+        if frame.dtype != np.uint8:
+            frame = expose(frame).clip(0, 255).astype(np.uint8)
         height, width = (n // 2 * 2 for n in frame.shape[:2])  # YUV 4:2:0 needs even sides
         yield Frame(frame[:height, :width], start, stop)
 

@@ -9,9 +9,9 @@ import pandas as pd
 from IPython.display import Image, display
 from PIL import Image as Picture
 
-from dtlib.core.checks import grey_levels
 from dtlib.datasets import Dataset
 from dtlib.plots.tables import cell_text, credit, csv_text, html_text, latex_text
+from dtlib.video.levels import grey_levels
 
 # MathJax would pair two dollars again after Markdown, unless each has an element of its own.
 _LITERAL = str.maketrans({"<": "&lt;", "[": "&#91;", "$": "<span>&#36;</span>"})

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.transforms import Affine2D
 
-from dtlib.core.checks import grey_levels
+from dtlib.video.levels import grey_levels
 from dtlib.walks import OFFSETS
 
 

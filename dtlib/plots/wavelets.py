@@ -11,7 +11,7 @@ from scipy.stats import gumbel_r
 from dtlib.plots.explorer import Explorer
 from dtlib.plots.theme import plain
 from dtlib.plots.volumes import picture
-from dtlib.wavelets import fit_gumbel, subband_directions, subband_magnitudes
+from dtlib.wavelets import BANDS, fit_gumbel, subband_directions, subband_magnitudes
 
 
 def filter_bank(ax: Axes) -> None:
@@ -97,12 +97,12 @@ def subband_picture(clips: Mapping[str, np.ndarray], texture: str, level: int, b
     subband.set(title=f"level {level}, band {band}", xlabel=f"x / {2**level}")
     subband.locator_params(integer=True, nbins=4)
     figure.colorbar(image, label="magnitude", shrink=0.8)
-    bars.bar(range(28), means, color=["C1" if b == band else "C0" for b in range(28)])
-    bars.set(xlabel="band", ylabel="mean magnitude", xticks=range(0, 28, 4))
+    bars.bar(range(BANDS), means, color=["C1" if b == band else "C0" for b in range(BANDS)])
+    bars.set(xlabel="band", ylabel="mean magnitude", xticks=range(0, BANDS, 4))
     heading, speed = motion(band)
     figure.suptitle(
         f"Band {band} (heading {heading:.0f}°, speed {speed:.1f}) "
-        f"ranks {1 + (means > means[band]).sum()} of 28 in this clip"
+        f"ranks {1 + (means > means[band]).sum()} of {BANDS} in this clip"
     )
     return figure
 
@@ -110,5 +110,5 @@ def subband_picture(clips: Mapping[str, np.ndarray], texture: str, level: int, b
 def subband_explorer(clips: Mapping[str, np.ndarray]) -> Explorer:
     """`subband_picture` with controls for the texture, the level and the band."""
     return Explorer(
-        partial(subband_picture, clips), texture=[*clips], level=(2, 1, 3), band=(0, 0, 27)
+        partial(subband_picture, clips), texture=[*clips], level=(2, 1, 3), band=(0, 0, BANDS - 1)
     )

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import as_clip, grey_levels
+from dtlib.core.checks import as_clip
 from dtlib.video import resize
+from dtlib.video.levels import grey_levels
 
 DEFAULT_NETWORK = "facebook/dinov2-small"
 SLICE_SIDE = 112

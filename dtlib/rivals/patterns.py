@@ -4,12 +4,13 @@ All four descriptors compare each inner voxel with some of its 26 neighbours and
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.rivals.levels import compact_levels, difference
 from dtlib.simd.jit import kernel
+from dtlib.video.levels import compact_levels
 
 # Point p of a ring lies at angle 2πp/P, as (sine, cosine) rounded to voxels. Offsets are (t, y, x).
 _RING = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
@@ -74,6 +75,12 @@ def _least_turns() -> np.ndarray:
         code = turns[-1]
         turns.append(code & ends | (code & ring_tops) >> 3 | (code & ~ends & ~ring_tops) << 1)
     return np.min(turns, axis=0)
+
+
+@kernel(inline="always")
+def difference(a: Any, b: Any) -> Any:
+    """|a − b|, in the type of a and b: bytes neither wrap around nor widen."""
+    return type(a)(max(a, b) - min(a, b))
 
 
 @kernel()

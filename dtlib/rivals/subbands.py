@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dtlib.core.checks import one_of, whole_number
-from dtlib.rivals.levels import compact_levels
-from dtlib.wavelets import BANDS, FLOOR, block_medians, fit_gumbel, subband_magnitudes
+from dtlib.video.levels import compact_levels
+from dtlib.wavelets import BANDS, CELL, FLOOR, LEVELS, block_medians, fit_gumbel, subband_magnitudes
 
 SUBBANDS = {"dtcwt": BANDS, "dwt": 7}
 
 
-def dwt_subbands(clip: ArrayLike, levels: int = 2) -> list[np.ndarray]:
+def dwt_subbands(clip: ArrayLike, levels: int = LEVELS) -> list[np.ndarray]:
     """The real subbands of each level, as (t, y, x, 7), with Daubechies' four-tap filters.
 
     Borders are mirrored and each level halves each side, as in the dual-tree transform.
@@ -28,13 +28,13 @@ def dwt_subbands(clip: ArrayLike, levels: int = 2) -> list[np.ndarray]:
     return subbands
 
 
-def dwt_gumbel(clip: ArrayLike, levels: int = 2, block: Sequence[int] = (2, 2, 2)) -> np.ndarray:
+def dwt_gumbel(clip: ArrayLike, levels: int = LEVELS, block: Sequence[int] = CELL) -> np.ndarray:
     """Paper B's (location, scale) for each subband of the DWT."""
     bands = (band for level in dwt_subbands(clip, levels) for band in np.moveaxis(level, -1, 0))
     return np.array([fit_gumbel(block_medians(np.abs(band), block)) for band in bands])
 
 
-def energy(clip: ArrayLike, transform: str = "dtcwt", levels: int = 2) -> np.ndarray:
+def energy(clip: ArrayLike, transform: str = "dtcwt", levels: int = LEVELS) -> np.ndarray:
     """Energy-style: for each subband, its magnitudes' variance and its energy's entropy in bits.
 
     `transform` is "dtcwt", the dual tree with 28 subbands a level, or "dwt", the ordinary one with

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dtlib.core.checks import as_clip, listed, one_of
-from dtlib.rivals.levels import compact_levels, difference
+from dtlib.rivals.patterns import difference
 from dtlib.simd.jit import kernel
+from dtlib.video.levels import compact_levels
 from dtlib.walks import walk_signature
 
 PLANES = ("xy", "xt", "yt")

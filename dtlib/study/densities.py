@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special, stats
 
 from dtlib.study.variants import fit_gamma
-from dtlib.wavelets import block_medians, fit_gumbel, subband_magnitudes
+from dtlib.wavelets import BANDS, CELL, block_medians, fit_gumbel, subband_magnitudes
 
 BINS = 20
 LAWS = {
@@ -85,7 +85,7 @@ def misfits(values: ArrayLike) -> dict[tuple[str, str], float]:
 
 
 def subband_misfits(
-    clips: Iterable[ArrayLike], bands: int = 28, block: Sequence[int] = (2, 2, 2), seed: int = 0
+    clips: Iterable[ArrayLike], bands: int = BANDS, block: Sequence[int] = CELL, seed: int = 0
 ) -> pd.DataFrame:
     """`misfits` in `bands` random subbands of each of two levels, unless they are nearly empty.
 
@@ -94,8 +94,8 @@ def subband_misfits(
     """
     rng, rows = np.random.default_rng(seed), {}
     for number, clip in enumerate(clips):
-        for level, magnitudes in enumerate(subband_magnitudes(clip, 2), 1):
-            for band in np.sort(rng.choice(28, bands, replace=False)):
+        for level, magnitudes in enumerate(subband_magnitudes(clip), 1):
+            for band in np.sort(rng.choice(BANDS, bands, replace=False)):
                 subband = magnitudes[..., band]
                 if any(np.less(subband.shape, block)):
                     continue

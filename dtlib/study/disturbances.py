@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtlib.core.checks import grey_levels
 from dtlib.datasets import Dataset
 from dtlib.learn.protocols import Protocol, k_fold
+from dtlib.video.levels import grey_levels
 
 
 def noise(clip: np.ndarray, rng: np.random.Generator, spread: float = 5) -> np.ndarray:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlib.compare.benchmark import benchmark
 from dtlib.compare.comparison import Contest
-from dtlib.compare.engine import benchmark
 from dtlib.compare.methods import RIVALS, Method
 from dtlib.datasets import Dataset
 from dtlib.learn.intervals import Interval, interval, lead_interval, resample_mean
@@ -21,8 +21,8 @@ from dtlib.study.claims import MAIN
 from dtlib.study.densities import CRITERIA, subband_misfits
 from dtlib.study.disturbances import disturbed
 from dtlib.study.walk_tables import walk_methods, walks
-from dtlib.study.wavelet_tables import BY_STATISTIC, LEVELS, effects, wavelet_methods
-from dtlib.walks import walk_signature
+from dtlib.study.wavelet_tables import BY_STATISTIC, DEPTHS, effects, wavelet_methods
+from dtlib.walks.signature import walk_names, walk_signature
 
 # Each reading's classifier for paper A's graph methods and for paper B's signatures; its seed.
 _USUAL = RIVALS["DPS walks"].classifier, RIVALS["DT-CWT Gumbel, KL"].classifier
@@ -72,7 +72,10 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
     others = {name: rows[name] for name in ("LBP-TOP", "RI-VLBP", "DT-CNN-style") if name in rows}
     corners = replace(data, clips=[clip[:16, :32, :32] for clip in data.clips])
     longer = Method(partial(walk_signature, bins=12))  # its last bin needs 27 steps
-    steps = {27: longer, 20: longer._replace(columns=np.arange(36 * 12) % 12 < 5)}
+    steps = {
+        27: longer,
+        20: longer._replace(columns=np.isin(walk_names(bins=12), walk_names()).ravel()),
+    }
     for reading, (nearest, _, shift) in READINGS.items():
         protocol = published(data, "A", seed + shift)
         contest = _contest(_under(nearest, graphs) | others, data, protocol, seed + shift)
@@ -98,7 +101,7 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
 def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
     rows = {
         (n, name.removesuffix(", KL")): method
-        for n in LEVELS
+        for n in DEPTHS
         for name, method in wavelet_methods(n).items()
         if "city-block" not in name
     }
@@ -108,11 +111,11 @@ def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
         methods = rows | _under(nearest, gumbels | BY_STATISTIC)
         contest = _contest(methods, data, protocol, seed + shift)
         s = contest.draws
-        gains = {n: effects({name: s[m, name] for m, name in rows if m == n}) for n in LEVELS}
+        gains = {n: effects({name: s[m, name] for m, name in rows if m == n}) for n in DEPTHS}
         leads = {
             ("B2", "DT-CWT"): gains[2][0],
             ("B3", "Gumbel"): gains[2][1],
-            **{("B4", f"levels: {n}"): gains[n][1] for n in LEVELS},
+            **{("B4", f"levels: {n}"): gains[n][1] for n in DEPTHS},
             ("B5a", "medians"): s["median"] - s["minimum"],
         }
         for (claim, part), lead in leads.items():

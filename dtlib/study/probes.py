@@ -7,8 +7,8 @@ from timeit import timeit
 import numpy as np
 import pandas as pd
 
-from dtlib.core.checks import grey_levels
 from dtlib.rivals import dwt_subbands
+from dtlib.video.levels import grey_levels
 from dtlib.walks import walk_signature
 from dtlib.wavelets import FLOOR, subband_magnitudes
 

@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import digamma, gammaln, polygamma
 
-from dtlib.wavelets import FLOOR, subband_magnitudes
-from dtlib.wavelets.gumbel import fit_rows
+from dtlib.wavelets import BANDS, CELL, FLOOR, subband_magnitudes
+from dtlib.wavelets.gumbel import fit_rows, middle, sorted_blocks
 
 STATISTICS = ("minimum", "median", "maximum")
 NARROWEST = 1e-4  # caps a gamma's shape near 5,000: for equal samples it would be infinite
@@ -15,17 +15,10 @@ NARROWEST = 1e-4  # caps a gamma's shape near 5,000: for equal samples it would 
 def block_statistics(clip: ArrayLike) -> list[np.ndarray]:
     """Both levels' `STATISTICS` of the 2×2×2 blocks of magnitudes, as (3, 28, blocks)."""
     found = []
-    for level in subband_magnitudes(clip, 2):
-        t, y, x = (side // 2 for side in level.shape[:3])
-        if t * y * x == 0:
-            raise ValueError(f"a clip of shape {np.shape(clip)} is too small for levels=2")
-        bands = np.moveaxis(level, -1, 0)[:, : 2 * t, : 2 * y, : 2 * x]
-        corners = np.array([bands[:, i::2, j::2, k::2] for i, j, k in np.ndindex(2, 2, 2)])
-        blocks = corners.reshape(8, 28, -1)
-        for turn in range(8):  # an odd-even sort, since np.sort is slow on so many short rows
-            low, high = blocks[turn % 2 : -1 : 2], blocks[turn % 2 + 1 :: 2]
-            low[:], high[:] = np.minimum(low, high), np.maximum(low, high)
-        found.append(np.array([blocks[0], blocks[3] / 2 + blocks[4] / 2, blocks[7]]))
+    for level in subband_magnitudes(clip):
+        even = np.moveaxis(level[: len(level) // 2 * 2], -1, 0)  # so that no block spans two bands
+        rows = sorted_blocks(even.reshape(-1, *even.shape[2:]), CELL)
+        found.append(np.array([rows[:, 0], middle(rows), rows[:, -1]]).reshape(3, BANDS, -1))
     return found
 
 

@@ -11,8 +11,8 @@ from dtlib.compare.methods import RIVALS, Method
 from dtlib.learn.neighbours import Nearest
 from dtlib.learn.protocols import Protocol, k_fold, random_halves
 from dtlib.rivals import dpsw_top, network_features
-from dtlib.walks import walk_signature
-from dtlib.walks.graph import RULES
+from dtlib.walks.graph import BINS, MEMORIES, RULES
+from dtlib.walks.signature import walk_names, walk_signature
 
 SETS = {1: "ucla50", 2: "ucla9", 3: "ucla8", 4: "dyntex++"}
 # Quoted from the paper's text, which gives CNDT and DPSW-TOP as gaps to its own accuracy.
@@ -25,8 +25,8 @@ QUOTED = {
 }
 
 # The columns of `_all_walks`. DPSW-TOP's plane XY is the spatial half of the signature.
-_GRAPHS = np.arange(180).reshape(2, 2, 9, 5)  # rule, graph, memory, bin
-_PLANES = np.array([_GRAPHS[:, 0], *np.arange(180, 360).reshape(2, 2, 9, 5)])
+_GRAPHS = np.arange(walk_names().size).reshape(walk_names().shape)
+_PLANES = np.array([_GRAPHS[:, 0], *_GRAPHS + _GRAPHS.size])
 
 
 class Table(NamedTuple):
@@ -37,13 +37,13 @@ class Table(NamedTuple):
     bins: int
 
 
-def walks(bins: int = 5, memory: int = 8, rules: Sequence[str] = RULES) -> Method:
+def walks(bins: int = BINS, memory: int = MEMORIES[-1], rules: Sequence[str] = RULES) -> Method:
     """Paper A's method with memories 0 to `memory`, as columns of the full signature."""
     kept = _GRAPHS[[RULES.index(rule) for rule in rules], :, : memory + 1, :bins]
     return RIVALS["DPS walks"]._replace(descriptor=_all_walks, columns=kept.ravel())
 
 
-def walk_methods(bins: int = 5, network: str | None = None) -> dict[str, Method]:
+def walk_methods(bins: int = BINS, network: str | None = None) -> dict[str, Method]:
     """The tables' rows, with a pretrained network's if one is named. All walks keep `bins`."""
     methods = {}
     for name, method in {
@@ -95,7 +95,7 @@ def _all_walks(clip: np.ndarray) -> np.ndarray:
 def _table(number: int, data: datasets.Dataset, labels: np.ndarray, seed: int) -> Table:
     if number in (2, 3):
         return Table(data, random_halves(labels, seed=seed), 3)
-    folds, bins = (4, 3) if number == 1 else (10, 5)
+    folds, bins = (4, 3) if number == 1 else (10, BINS)
     return Table(data, k_fold(labels, folds, seed=seed), bins)
 
 

@@ -10,23 +10,26 @@ from dtlib.datasets import Dataset, choose
 from dtlib.learn.neighbours import Nearest
 from dtlib.rivals.subbands import SUBBANDS
 from dtlib.study.variants import STATISTICS, block_signatures, gamma_kl_matrix, gamma_signature
+from dtlib.wavelets import LEVELS
+from dtlib.wavelets.signature import gumbel_names
 
-LEVELS = (1, 2, 3)
+DEPTHS = (1, 2, 3)  # the numbers of levels that the paper tries
 MOST_TILES = 8000  # leave-one-out needs time and memory in proportion to the square
+_SIZE = len(gumbel_names())
 GAMMA = Method(gamma_signature, Nearest(gamma_kl_matrix))
 BY_STATISTIC = {
-    name: Method(block_signatures, Nearest("KL"), slice(112 * k, 112 * (k + 1)))
+    name: Method(block_signatures, Nearest("KL"), np.arange(_SIZE) + k * _SIZE)
     for k, name in enumerate(STATISTICS)
 }
 
 _DEEPEST = {
-    name: method._replace(descriptor=partial(method.descriptor, levels=LEVELS[-1]))
+    name: method._replace(descriptor=partial(method.descriptor, levels=DEPTHS[-1]))
     for name, method in RIVALS.items()
     if name.startswith(("DWT", "DT-CWT"))
 }
 
 
-def wavelet_methods(levels: int = 2) -> dict[str, Method]:
+def wavelet_methods(levels: int = LEVELS) -> dict[str, Method]:
     """Paper B's method and its baselines, as the first `levels` of three levels."""
     methods = {}
     for transform, bands in {"DWT": SUBBANDS["dwt"], "DT-CWT": SUBBANDS["dtcwt"]}.items():

@@ -12,4 +12,5 @@ OFFSETS = {
     "temporal": _STEPS[_STEPS[:, 0] != 0],  # eq. 2
 }
 RULES = ("min", "max")
+MEMORIES, BINS = tuple(range(9)), 5  # those of paper A's signature
 MAX_MEMORY = MAX_BINS = 16

@@ -1,6 +1,6 @@
 """Paper A's feature vector (eq. 5-9), computed piece by piece so that memory stays bounded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from dtlib.core.checks import as_clip, listed, one_of, whole_number
 from dtlib.core.parallel import map_threads, thread_count
-from dtlib.walks.graph import MAX_BINS, MAX_MEMORY, OFFSETS, RULES
+from dtlib.walks.graph import BINS, MAX_BINS, MAX_MEMORY, MEMORIES, OFFSETS, RULES
 from dtlib.walks.lockstep import count_lengths
 from dtlib.walks.ranking import STEP_BITS, rank_steps
 from dtlib.walks.weights import level_reader
@@ -20,8 +20,8 @@ Box = tuple[slice, ...]
 
 def walk_signature(
     clip: ArrayLike,
-    memories: Iterable[int] = range(9),
-    bins: int = 5,
+    memories: Iterable[int] = MEMORIES,
+    bins: int = BINS,
     *,
     rules: Iterable[str] = RULES,
     graphs: Iterable[str] = tuple(OFFSETS),
@@ -71,6 +71,13 @@ def walk_signature(
     counts = map_threads(threads, count, jobs)
     totals = np.reshape(counts, (len(rules) * len(graphs), -1, len(memories) * bins)).sum(axis=1)
     return totals.ravel() / clip.size
+
+
+def walk_names(memories: Sequence[int] = MEMORIES, bins: int = BINS) -> np.ndarray:
+    """The name of each value of `walk_signature`, in an array of (rule, graph, memory, bin)."""
+    order = product(RULES, OFFSETS, memories, range(bins))
+    names = [f"{rule}_{graph}_memory{mu}_length{mu + 1 + i}" for rule, graph, mu, i in order]
+    return np.array(names, object).reshape(len(RULES), len(OFFSETS), len(memories), bins)
 
 
 def _pieces(shape: tuple[int, ...], graph: str, reach: int) -> Iterator[tuple[Box, Box]]:

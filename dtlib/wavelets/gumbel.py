@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from dtlib.core.checks import sides
 from dtlib.simd.jit import kernel
 
+CELL = (2, 2, 2)  # the usual block, whose medians the wavelet engine takes by itself
 CHUNK = 2048  # float32 sums stay accurate over this many terms
 _POWERS = tuple(np.float32(math.log(2) ** k / math.factorial(k)) for k in range(6, -1, -1))
 
@@ -99,7 +100,7 @@ def fit_gumbel(samples: ArrayLike) -> tuple[float, float]:
     return least + span * location, span * scale
 
 
-def block_medians(magnitudes: ArrayLike, block: Sequence[int] = (2, 2, 2)) -> np.ndarray:
+def block_medians(magnitudes: ArrayLike, block: Sequence[int] = CELL) -> np.ndarray:
     """The median of each whole block of one subband. Blocks do not overlap.
 
     `magnitudes` and `block` are both (t, y, x), and the medians are flattened in that order.
@@ -110,6 +111,16 @@ def block_medians(magnitudes: ArrayLike, block: Sequence[int] = (2, 2, 2)) -> np
     >>> block_medians(np.arange(20).reshape(2, 2, 5)).tolist()
     [8.0, 10.0]
     """
+    return middle(sorted_blocks(magnitudes, block))
+
+
+def middle(rows: np.ndarray) -> np.ndarray:
+    """The median of each sorted row."""
+    return rows[:, (rows.shape[1] - 1) // 2] / 2 + rows[:, rows.shape[1] // 2] / 2
+
+
+def sorted_blocks(magnitudes: ArrayLike, block: Sequence[int]) -> np.ndarray:
+    """The blocks of `block_medians`, each as a sorted row."""
     values, block = np.asarray(magnitudes), sides("block", block, 3)
     if values.ndim != 3 or values.dtype.kind not in "buif":
         raise ValueError(
@@ -127,5 +138,11 @@ def block_medians(magnitudes: ArrayLike, block: Sequence[int] = (2, 2, 2)) -> np
     # A block's rows move as single items, and NumPy's vectorised sort beats its median.
     blocks = whole.view(f"V{dx * whole.itemsize}").reshape(t, dt, y, dy, x).transpose(0, 2, 4, 1, 3)
     rows = blocks.copy().reshape(t * y * x, -1).view(whole.dtype)
-    rows.sort()
-    return rows[:, (rows.shape[1] - 1) // 2] / 2 + rows[:, rows.shape[1] // 2] / 2
+    if rows.shape[1] > 8:
+        rows.sort()
+        return rows
+    columns = rows.T.copy()
+    for turn in range(len(columns)):  # an odd-even sort, since np.sort is slow on short rows
+        low, high = columns[turn % 2 : -1 : 2], columns[turn % 2 + 1 :: 2]
+        low[:], high[:] = np.minimum(low, high), np.maximum(low, high)
+    return columns.T

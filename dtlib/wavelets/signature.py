@@ -3,25 +3,24 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dtlib.core.checks import sides
 from dtlib.core.parallel import map_threads, thread_count
-from dtlib.wavelets.engine.pyramid import BANDS, Map, Pyramid
+from dtlib.wavelets.engine.pyramid import BANDS, LEVELS, Map, Pyramid
 from dtlib.wavelets.engine.tile import MAGNITUDES, MEDIANS
-from dtlib.wavelets.gumbel import block_medians, fit_rows
+from dtlib.wavelets.gumbel import CELL, block_medians, fit_rows
 
-CELL = (2, 2, 2)  # the block whose medians the kernel takes by itself
 PIECE_VOXELS, PIECE_FRAMES = 1 << 22, 32  # a piece is about the larger of these two sizes
 THREAD_VOXELS = 1 << 21  # less work than this does not repay a thread
 
 
 def gumbel_signature(
     clip: ArrayLike,
-    levels: int = 2,
+    levels: int = LEVELS,
     block: Sequence[int] = CELL,
     *,
     filters: str = "kingsbury",
@@ -65,8 +64,14 @@ def gumbel_signature(
     return pyramid.restore(np.concatenate(fits))
 
 
+def gumbel_names(levels: int = LEVELS) -> np.ndarray:
+    """The name of each value of `gumbel_signature`, flattened."""
+    order = product(range(1, levels + 1), range(BANDS), ("location", "scale"))
+    return np.array([f"level{level}_band{band}_{name}" for level, band, name in order], object)
+
+
 def signature_and_magnitudes(
-    clip: ArrayLike, levels: int = 2, *, filters: str = "kingsbury"
+    clip: ArrayLike, levels: int = LEVELS, *, filters: str = "kingsbury"
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """`gumbel_signature` and `subband_magnitudes` of the same clip, from one transform."""
     pyramid = Pyramid(clip, levels, filters, CELL)

@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.wavelets.engine.pyramid import BANDS, Pyramid
+from dtlib.wavelets.engine.pyramid import BANDS, LEVELS, Pyramid
 from dtlib.wavelets.engine.tile import COMPLEX, MAGNITUDES
 
 
 def wavelet_subbands(
-    clip: ArrayLike, levels: int = 2, *, filters: str = "kingsbury"
+    clip: ArrayLike, levels: int = LEVELS, *, filters: str = "kingsbury"
 ) -> list[np.ndarray]:
     """The complex subbands of the dual-tree transform, as `dtcwt.Transform3d` gives them.
 
@@ -42,7 +42,7 @@ def wavelet_subbands(
 
 
 def subband_magnitudes(
-    clip: ArrayLike, levels: int = 2, *, filters: str = "kingsbury"
+    clip: ArrayLike, levels: int = LEVELS, *, filters: str = "kingsbury"
 ) -> list[np.ndarray]:
     """The absolute values of `wavelet_subbands`, in less time and half the memory."""
     pyramid = Pyramid(clip, levels, filters)

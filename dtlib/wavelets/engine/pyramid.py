@@ -7,15 +7,16 @@ import numpy as np
 from numba import typeof
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import grey_levels, one_of, pixel_range, real_clip, whole_number
+from dtlib.core.checks import one_of, pixel_range, real_clip, whole_number
 from dtlib.simd.constants import Constant
+from dtlib.video.levels import grey_levels
 from dtlib.wavelets.engine.axis import filter_banks
 from dtlib.wavelets.engine.layout import FROM_CLIP, Shape, layout
 from dtlib.wavelets.engine.samples import Source
 from dtlib.wavelets.engine.tile import COMPLEX, MEDIANS, SCRATCH, Outputs, transform_tile
 from dtlib.wavelets.filters import FILTERS
 
-BANDS = 28
+BANDS, LEVELS = 28, 2  # the subbands of a level, and the levels of paper B's signature
 CACHE_LINE = 16  # float32 values
 Map = Callable[..., Iterable]  # `map`, or one that shares the items among threads
 _NOTHING = np.empty((0, 0, 0, 0), np.float32)
@@ -145,7 +146,7 @@ class Pyramid:
         if self._readable:
             return _source(frames, self.centre)
         if frames.dtype == np.uint16:
-            return _source(grey_levels(frames), self.centre / 257)
+            return _source(grey_levels(frames), grey_levels(np.array(self.centre, "u2")).item())
         centred = np.empty(frames.shape, np.float32)
         if self.gain == 1:
             return _source(np.subtract(frames, np.float64(self.centre), out=centred), 0)
