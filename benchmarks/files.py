@@ -120,7 +120,7 @@ def hour_rows(video: Path | None) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         video, name = footage(video, Path(scratch))
         hour = looped(video, Path(scratch, "hour.mp4"), 3600)
-        for what in ("predict --timeline", "detect"):
+        for what in ("predict --timeline", "detect", "features --side 128"):
             yield peak(what, f"an hour of {name}", hour)
         yield peak("map", f"an hour of {name}", hour, "-o", Path(scratch, "map.mp4"))
 

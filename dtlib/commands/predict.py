@@ -20,11 +20,12 @@ def run(
     """Print a table, or write a CSV. Among many classes, it gives the likeliest three."""
     model, videos = model_and_videos(inputs)
     check_output(output, [*inputs, *videos], ".csv")
-    header = ["file", *SPAN * timeline, *Verdict._fields, *RUNNERS_UP * (len(model.classes) > 3)]
+    runners_up = RUNNERS_UP * (len(model.classes) > 3)
+    header = ["file", *SPAN * timeline, *Verdict._fields, *runners_up]
     task = partial(model.followed if timeline else model.pooled, fps=fps)
     with working(**options) as workers:
         rows = (
-            [str(videos[index]), *span, *_cells(model, evidence)]
+            [str(videos[index]), *span, *_cells(model, evidence, len(runners_up) // 2)]
             for index, result in workers.each(task, videos)
             for span, evidence in (_spans(result) if timeline else [((), result)])
         )
@@ -39,8 +40,8 @@ def _spans(followed: np.ndarray) -> Iterator[tuple[tuple, np.ndarray]]:
         yield (start, stop, *map("{:.2f}".format, seconds)), evidence
 
 
-def _cells(model: Model, evidence: np.ndarray) -> Iterator[Any]:
+def _cells(model: Model, evidence: np.ndarray, runners_up: int) -> Iterator[Any]:
     verdict, chances = model.verdict(evidence), model.probabilities(evidence)
     yield from (verdict.label.item(), f"{verdict.probability:.3f}", bool(verdict.unfamiliar))
-    for code in np.argsort(-chances, kind="stable")[1:3] if len(chances) > 3 else ():
+    for code in np.argsort(-chances, kind="stable")[1 : 1 + runners_up]:
         yield from (model.classes[code].item(), f"{chances[code]:.3f}")

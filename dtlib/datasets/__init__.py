@@ -3,5 +3,3 @@
 from dtlib.datasets.catalogue import NAMES, choose, load, present
 from dtlib.datasets.dataset import Dataset
 from dtlib.datasets.listing import list_videos
-
-__all__ = ["NAMES", "Dataset", "choose", "list_videos", "load", "present"]

@@ -33,9 +33,9 @@ def original_files(paths: Sequence[Path]) -> list[int]:
     return originals(keys[path] for path in paths)
 
 
-def refuse_conflicts(videos: Any, pairs: Iterable[tuple], values: Any, what: str) -> None:
-    """Refuse any pair of an original's index and its copy's, if their `values` differ."""
-    for pair in pairs:
+def refuse_conflicts(videos: list, firsts: Any, copies: Any, values: list, what: str) -> None:
+    """Refuse a video whose value is not that of its original. Both come as indices."""
+    for pair in zip(firsts, copies, strict=True):
         if values[pair[0]] != values[pair[1]]:
             one, other = (f"{name_of(videos[v], v)} ({values[v]!r})" for v in pair)
             raise ValueError(f"one video has two {what}: {one} and {other}")

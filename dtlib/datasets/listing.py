@@ -47,10 +47,10 @@ def list_videos(source: str | os.PathLike[str], groups: str | None = None) -> Li
         paths, labels = [row.file for row in rows], read_labels(root, rows)
         names, column = read_groups(root, headings, rows, groups)
     check_classes(labels, source, ", as subfolders of videos or as a CSV list of files and labels")
-    pairs = list(zip(original_files(paths), range(len(paths)), strict=True))
-    refuse_conflicts(paths, pairs, labels, f"labels in {source}")
+    pairs = original_files(paths), range(len(paths))
+    refuse_conflicts(paths, *pairs, labels, f"labels in {source}")
     if names:
-        refuse_conflicts(paths, pairs, names, f"values under {column!r} in {source}")
+        refuse_conflicts(paths, *pairs, names, f"values under {column!r} in {source}")
     kept = sorted(set(originals(map(Path.resolve, paths))))
     names = names and [names[k] for k in kept]
     return Listing([paths[k] for k in kept], [labels[k] for k in kept], names, column)

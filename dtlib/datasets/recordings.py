@@ -15,7 +15,7 @@ from dtlib.core.parallel import Workers
 from dtlib.datasets.labels import group_key
 from dtlib.rivals import lbp_top
 from dtlib.video import resize, scaled_shape
-from dtlib.video.windows import Format, Window, sample
+from dtlib.video.windows import Window, measure, sample, working_format
 
 THUMBNAIL = 32  # pixels a side
 SAME_VIEW = 0.5  # as a correlation; different real videos reached 0.42 in 34,000 pairs
@@ -35,11 +35,10 @@ def find_recordings(videos: Sequence[Any], workers: Workers | None = None) -> np
     >>> find_recordings([sea[:32], leaves[:32], sea[32:], leaves[32:]]).tolist()
     [0, 1, 0, 1]
     """
-
-    def sketched(video: Any) -> np.ndarray:
-        return sketch(sample(video, Format(2 * THUMBNAIL, None), None))
-
-    return link(np.array((workers or Workers()).map(sketched, videos, "recordings")))
+    workers = workers or Workers()
+    working = working_format(workers.map(measure, videos, "sizes"))
+    sketches = workers.map(lambda video: sketch(sample(video, working, None)), videos, "recordings")
+    return link(np.array(sketches))
 
 
 def sketch(windows: Sequence[Window]) -> np.ndarray:

@@ -87,9 +87,7 @@ class Score:
     @cached_property
     def weights(self) -> np.ndarray:
         """Each test's share of the score, equal between tests or, if it is balanced, classes."""
-        classes = self._classes * self.protocol.balanced
-        weights = 1 / np.bincount(classes)[classes]
-        return weights / weights.sum()
+        return self._weights(slice(None))
 
     @property
     def percent(self) -> float:
@@ -107,10 +105,13 @@ class Score:
     def _classes(self) -> np.ndarray:
         return np.unique(self.protocol.labels, return_inverse=True)[1][self.protocol.tests]
 
-    def _percent(self, tests: np.ndarray | slice) -> float:
+    def _weights(self, tests: np.ndarray | slice) -> np.ndarray:
         classes = self._classes[tests] * self.protocol.balanced
-        right, tested = np.bincount(classes, self.hits[tests]), np.bincount(classes)
-        return float(np.mean(100 * right[tested > 0] / tested[tested > 0]))
+        weights = 1 / np.bincount(classes)[classes]
+        return weights / weights.sum()
+
+    def _percent(self, tests: np.ndarray | slice) -> float:
+        return round(100 * float(self._weights(tests) @ self.hits[tests]), 9)  # so that ties hold
 
 
 def grouped_folds(

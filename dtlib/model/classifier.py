@@ -86,7 +86,7 @@ class TextureClassifier(ClassifierMixin, _OnVideos):
         recordings can be held out, single videos are, and their `new_recording` is False.
         """
         table = Examples(X, y, groups, self.network, self._workers, fps).held_out()
-        if not table.new_recording.all():
+        if table.empty or not table.new_recording.all():
             warn("too few recordings to judge new ones: see the column new_recording")
         return table
 

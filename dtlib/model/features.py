@@ -27,7 +27,7 @@ from dtlib.video.read import LUMA
 from dtlib.video.windows import SMALLEST
 from dtlib.walks import walk_signature
 
-MEMORIES = (1, 2, 4, 6)
+WALK_FRAMES, WALK_MEMORIES = 16, (1, 2, 4, 6)
 FLOWS = ((0, 1), (1, 1), (2, 1), (1, 4), (2, 6))  # (halvings of the frame, frames apart)
 
 
@@ -91,7 +91,7 @@ def describe(window: np.ndarray, network: str | None = None) -> np.ndarray:
         "checks": [coloured, *_checks(window, grey)],
         "wavelets": wavelets,
         "change": changes,
-        "walks": np.sqrt(walk_signature(steps[:SMALLEST], MEMORIES)),
+        "walks": np.sqrt(walk_signature(steps[:WALK_FRAMES], WALK_MEMORIES)),
         "flow": flows,
         "moments": moments[..., 1:],
         "contrast": np.r_[

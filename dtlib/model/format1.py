@@ -21,13 +21,12 @@ from dtlib.model.trained import Model
 from dtlib.rivals import lbp_top, network_features
 from dtlib.video import resize, timed_frames
 from dtlib.video.read import LUMA, frame_shape
-from dtlib.video.tiles import RUN
 from dtlib.video.time import FPS, SPAN, at_rate
 from dtlib.video.windows import Window, cut, measure, ticks
 from dtlib.walks import walk_signature
 from dtlib.wavelets import signature_and_magnitudes, subband_directions
 
-TILE, TILES_PER_VIDEO = 64, 64
+RUN, TILE, TILES_PER_VIDEO = 32, 64, 64  # its own, since they must never change
 _HEADS = ("wavelets", "change", "walks", "rings", "direction", "patterns", "network")
 
 # Mirroring t, y or x permutes the four subbands of each of the seven octants.

@@ -23,7 +23,7 @@ from dtlib.model.features import describe, liveliness
 from dtlib.model.head import Head
 from dtlib.model.scanner_training import MOST_VIDEOS, train_scanner
 from dtlib.model.trained import Model, Verdict
-from dtlib.video.windows import Format, measure, sample, working_format
+from dtlib.video.windows import SMALLEST, Format, measure, sample, working_format
 
 MOST_WINDOWS = 8000  # in all, which bounds the memory and time of fitting
 COLUMNS = ["truth", *Verdict._fields, "recording", "new_recording"]
@@ -73,7 +73,7 @@ class Described:
     ) -> None:
         if network is not None:
             network = str(Path(network).resolve()) if Path(network).is_dir() else network
-            describe(np.zeros((16, 16, 16)), network)  # fail now, rather than blame every video
+            describe(np.zeros([SMALLEST] * 3), network)  # fail now, rather than blame every video
         readable = list(range(len(videos := as_videos(videos))))
         if working is None:
             measures = _readable(workers.each(partial(measure, fps=fps), videos, "sizes"))
@@ -103,11 +103,8 @@ class Examples(Described):
         check_classes(labels.tolist(), "the training set")
         chosen = _balanced(labels, MOST_WINDOWS)
         super().__init__([videos[v] for v in chosen], network, workers, fps)
-        positions, firsts = chosen[self.positions], original_arrays(self.features)
-        pairs = zip(positions[firsts], positions, strict=True)
-        refuse_conflicts(videos, pairs, labels.tolist(), "labels")
-        kept = np.unique(firsts)
-        self.positions, self.features = positions[kept], self.features[kept]
+        kept = _distinct(videos, labels, chosen[self.positions], self.features)
+        self.positions, self.features = chosen[self.positions[kept]], self.features[kept]
         self.labels, self.sketches = labels[self.positions], self.sketches[kept]
         self.slow = self.slow[kept]
         self.names = None if names is None else names[self.positions]
@@ -154,7 +151,9 @@ def evaluate(
     """What `Examples.held_out` gives, for a trained model on other labelled videos."""
     videos, labels, groups = _labelled(X, y, groups)
     found = _readable(workers.each(partial(_judged, model, fps), videos))
-    positions, records = list(found), np.array(list(found.values()))
+    positions, records = np.array(list(found)), np.array(list(found.values()))
+    kept = _distinct(videos, labels, positions, records)
+    positions, records = positions[kept], records[kept]
     sketches, verdict = records["sketch"], model.verdict(records["evidence"])
     names = None if groups is None else groups[positions]
     units = recordings.link(sketches) if names is None else names
@@ -174,6 +173,13 @@ def _described(working: Format, network: str | None, fps: float | None, video: A
 def _judged(model: Model, fps: float | None, video: Any) -> np.ndarray:
     windows = sample(video, model.format, fps)  # as in training, so that a file matches itself
     return record(evidence=model.pooled(video, fps, windows), sketch=recordings.sketch(windows))
+
+
+def _distinct(videos: list, labels: np.ndarray, positions: np.ndarray, results: Any) -> np.ndarray:
+    """Which `results`, of the videos at `positions`, are not those of an earlier one's copy."""
+    firsts = original_arrays(results)
+    refuse_conflicts(videos, positions[firsts], positions, labels.tolist(), "labels")
+    return np.unique(firsts)
 
 
 def _lively(windows: np.ndarray) -> np.ndarray:

@@ -4,5 +4,3 @@ from dtlib.plots.results import confusion
 from dtlib.plots.show import animate, say, show_table
 from dtlib.plots.theme import plain, use_theme
 from dtlib.plots.volumes import filmstrip
-
-__all__ = ["animate", "confusion", "filmstrip", "plain", "say", "show_table", "use_theme"]

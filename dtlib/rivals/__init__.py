@@ -4,16 +4,3 @@ from dtlib.rivals.network import network_features
 from dtlib.rivals.patterns import cvlbp, lbp_top, ri_vlbp, vlbp
 from dtlib.rivals.subbands import dwt_gumbel, dwt_subbands, energy
 from dtlib.rivals.voxel_graphs import cndt, dpsw_top
-
-__all__ = [
-    "cndt",
-    "cvlbp",
-    "dpsw_top",
-    "dwt_gumbel",
-    "dwt_subbands",
-    "energy",
-    "lbp_top",
-    "network_features",
-    "ri_vlbp",
-    "vlbp",
-]

@@ -15,6 +15,7 @@ from dtlib.walks.graph import BINS, MEMORIES, RULES
 from dtlib.walks.signature import walk_names, walk_signature
 
 SETS = {1: "ucla50", 2: "ucla9", 3: "ucla8", 4: "dyntex++"}
+TABLE_BINS = {1: 3, 2: 3, 3: 3, 4: BINS}
 # Quoted from the paper's text, which gives CNDT and DPSW-TOP as gaps to its own accuracy.
 QUOTED = {
     1: {"DPS walks": "96.00", "CNDT-style": "95.00", "DT-CNN-style": "99.50"},
@@ -83,7 +84,7 @@ def plan(data: str | None = None, groups: str | None = None, seed: int = 0) -> d
     return {
         1: _table(1, scenes, scenes.labels, seed),
         2: _table(2, scenes, scenes.kinds, seed),
-        3: Table(scenes, _halves_without_largest(scenes.kinds, seed), 3),
+        3: Table(scenes, _halves_without_largest(scenes.kinds, seed), TABLE_BINS[3]),
         4: _table(4, last, last.labels, seed),
     }
 
@@ -94,9 +95,8 @@ def _all_walks(clip: np.ndarray) -> np.ndarray:
 
 def _table(number: int, data: datasets.Dataset, labels: np.ndarray, seed: int) -> Table:
     if number in (2, 3):
-        return Table(data, random_halves(labels, seed=seed), 3)
-    folds, bins = (4, 3) if number == 1 else (10, BINS)
-    return Table(data, k_fold(labels, folds, seed=seed), bins)
+        return Table(data, random_halves(labels, seed=seed), TABLE_BINS[number])
+    return Table(data, k_fold(labels, 4 if number == 1 else 10, seed=seed), TABLE_BINS[number])
 
 
 def _halves_without_largest(labels: np.ndarray, seed: int) -> Protocol:

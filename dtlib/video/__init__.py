@@ -3,14 +3,3 @@
 from dtlib.video.geometry import resize, scaled_shape
 from dtlib.video.read import frame_rate, read_frames, read_video, timed_frames
 from dtlib.video.textures import TEXTURES, generate
-
-__all__ = [
-    "TEXTURES",
-    "frame_rate",
-    "generate",
-    "read_frames",
-    "read_video",
-    "resize",
-    "scaled_shape",
-    "timed_frames",
-]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -50,13 +51,13 @@ def read_movie(
         shown_width = first.width * float(track.sample_aspect_ratio or 1)
         shape = None if side is None else scaled_shape(first.height, shown_width, side)
         deep = max(component.bits for component in first.format.components) > 8
-        converter, tick = VideoReformatter(), _tick(container, track)
+        tools, tick = (VideoReformatter(), VideoReformatter()), _tick(container, track)
         # Careless MP4s stamp frames in decoding order, so that they seem due before they exist.
         early = first.dts is not None and first.pts is not None and first.dts > first.pts
         by_decoding = early or container.format.name == "avi"  # which has no other stamps
         pause = LONGEST_PAUSE if Flags.ts_discont in Flags(container.format.flags) else np.inf
         for frame in chain([first], decoded):
-            pixels = _pixels(converter, shape, colour, deep, rough, frame)
+            pixels = _pixels(tools, shape, colour, deep, rough, frame)
             upright = (pixels.swapaxes(0, 1) if turned else pixels)[::rows, ::columns]
             stamp = frame.dts if by_decoding else frame.pts
             time = stamp * tick if tick and stamp is not None else None
@@ -135,16 +136,17 @@ def _decode(
 
 
 def _pixels(
-    converter: VideoReformatter,
+    tools: tuple[VideoReformatter, VideoReformatter],
     shape: tuple[int, int] | None,
     colour: bool,
     deep: bool,
     rough: bool,
     frame: av.VideoFrame,
 ) -> np.ndarray:
-    """Full-range grey or RGB, converted and scaled in one pass."""
+    """Full-range grey or RGB. The `tools` scale and convert, and keep their set-up."""
+    scale, convert = (partial(tool.reformat, threads=1) for tool in tools)
     if shape and frame.interlaced_frame:  # swscale would scale each field alone, and leave a comb
-        return resize(_pixels(converter, None, colour, deep, rough, frame)[None], shape)[0]
+        return resize(_pixels(tools, None, colour, deep, rough, frame)[None], shape)[0]
     matrix = frame.colorspace
     if matrix == YCGCO:
         frame = _from_ycgco(frame)
@@ -157,9 +159,12 @@ def _pixels(
     # Means take half the time of a cubic filter, and blur no more once they span two pixels.
     method = Interpolation["AREA" if height and frame.height >= 2 * height else "BICUBIC"]
     how = int(FINE | method) if colour or shape else None
-    if rough and frame.format.name.startswith("yuv"):  # scaling alone has a much quicker path
-        frame, how = frame.reformat(width, height, interpolation=method, threads=1), None
-    return converter.reformat(frame, width, height, kind, interpolation=how, threads=1).to_ndarray()
+    # Scaling alone has a much quicker path. Grey from these matrices would be scaled as RGB.
+    apart = rough or shape and not colour and matrix in (BT709, BT2020)
+    if apart and frame.format.name.startswith("yuv"):
+        how = None if rough else how
+        frame = scale(frame, width, height, interpolation=how or method)
+    return convert(frame, width, height, kind, interpolation=how).to_ndarray()
 
 
 def _from_ycgco(frame: av.VideoFrame) -> av.VideoFrame:

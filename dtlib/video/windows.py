@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlib.core.checks import as_clip
+from dtlib.core.checks import as_clip, positive
 from dtlib.video.formats import MOVIES
 from dtlib.video.geometry import resize, scaled_shape
 from dtlib.video.read import frame_rate, frame_shape, timed_frames
@@ -53,9 +53,10 @@ class Window(NamedTuple):
 
 def measure(video: Any, fps: float | None = None) -> np.ndarray:
     """The shorter side and the frame rate of a clip or `Path`. An unknown rate is 0."""
+    fps = 0 if fps is None else positive("fps", fps)
     if isinstance(video, Path):
-        return np.array([min(frame_shape(video)), frame_rate(video) or fps or 0])
-    return np.array([min(as_clip(video, colour=True).shape[1:3]), fps or 0])
+        return np.array([min(frame_shape(video)), frame_rate(video) or fps])
+    return np.array([min(as_clip(video, colour=True).shape[1:3]), fps])
 
 
 def working_format(measures: Sequence[np.ndarray]) -> Format:

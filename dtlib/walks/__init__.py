@@ -4,5 +4,3 @@ from dtlib.walks.distribution import walk_distribution
 from dtlib.walks.graph import OFFSETS
 from dtlib.walks.signature import walk_signature
 from dtlib.walks.trace import Walk, trace_walk
-
-__all__ = ["OFFSETS", "Walk", "trace_walk", "walk_distribution", "walk_signature"]

@@ -6,20 +6,3 @@ from dtlib.wavelets.filters import filter_taps
 from dtlib.wavelets.gumbel import CELL, block_medians, fit_gumbel
 from dtlib.wavelets.signature import gumbel_signature, signature_and_magnitudes
 from dtlib.wavelets.transform import subband_directions, subband_magnitudes, wavelet_subbands
-
-__all__ = [
-    "BANDS",
-    "CELL",
-    "FLOOR",
-    "LEVELS",
-    "block_medians",
-    "filter_taps",
-    "fit_gumbel",
-    "gumbel_kl",
-    "gumbel_signature",
-    "kl_matrix",
-    "signature_and_magnitudes",
-    "subband_directions",
-    "subband_magnitudes",
-    "wavelet_subbands",
-]

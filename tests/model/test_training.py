@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_score
 
-from dtlib import TextureClassifier
+from dtlib import TextureClassifier, load_model
 from dtlib.model import training
 from dtlib.model.head import Head
 from dtlib.video import generate
@@ -77,6 +77,19 @@ def test_copies_count_once_and_may_not_have_two_labels():
     assert table.index.tolist() == [0, *range(2, 7)] and table.truth.tolist() == labels
     with pytest.raises(ValueError, match=r"clip 0 \('rain'\) and clip 1 \('flames'\)"):
         TextureClassifier().fit(clips[:1] + clips, ["rain", *labels])
+    assert load_model().evaluate(clips[:1] + clips[:2], ["a"] * 3).index.tolist() == [0, 2]
+
+
+def test_a_class_may_be_named_in_another_case():
+    model, clips = load_model(), takes(2)[0][:2]
+    assert model.evaluate(clips, ["FIRE", "Steam"]).truth.tolist() == ["fire", "Steam"]
+    assert model.events(clips[0], "Fire").equals(model.events(clips[0], "fire"))
+
+
+@pytest.mark.parametrize("fps", [-5, 0, np.nan, np.inf])
+def test_a_bad_rate_is_refused(fps):
+    with pytest.raises(ValueError, match="fps must be a positive number"):
+        TextureClassifier().fit(*takes(2), fps=fps)
 
 
 def test_windows_are_bounded_and_rare_classes_are_spared(monkeypatch, fits):
