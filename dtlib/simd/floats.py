@@ -12,14 +12,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 
-from dtlib.simd.jit import inline_kernel
+from dtlib.simd.jit import REGISTER_BYTES, inline_kernel
 from dtlib.simd.vectors import Vector, check_bounds, intrinsic, lowered, pick, repeat, window
 
-# The processor that numba compiles for, by which it also files its cache.
-_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = REGISTER_BYTES // 4
 ZERO = np.float32(-0.0)  # starts a sum: unlike +0, it folds away
 _INT, _INTP = cgutils.int32_t, cgutils.intp_t
 

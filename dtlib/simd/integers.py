@@ -8,9 +8,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+from dtlib.simd.jit import REGISTER_BYTES
 from dtlib.simd.vectors import Vector, by_value, check_bounds, intrinsic, lowered, pick, window
 
-WIDTH = 128  # several registers, so that their instructions overlap
+WIDTH = 4 * REGISTER_BYTES  # several registers, so that their instructions overlap
 BYTES = Vector(types.uint8, WIDTH)
 
 
@@ -75,6 +76,13 @@ def unpack(typing: Any, values: Any, array: Any) -> Any:
 
 
 @intrinsic
+def as_bits(typing: Any, mask: Any) -> Any:
+    """A mask with one bit for each lane, in WIDTH / 64 words."""
+    kind, zero = Vector(types.uint64, WIDTH // 64), BYTES.llvm(None)
+    return kind(mask), lowered(lambda b, m: b.bitcast(b.icmp_signed("<", m, zero), kind.llvm))
+
+
+@intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
     """array[start : start + WIDTH], of a flat, contiguous array."""
 
@@ -86,10 +94,11 @@ def load(typing: Any, array: Any, start: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, start: Any, values: Any) -> Any:
-    """array[start : start + WIDTH] = values."""
+    """array[start : start + len(values)] = values."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], window(context, builder, array, args[0], args[1], WIDTH), align=1)
+        place = window(context, builder, array, args[0], args[1], values.width)
+        builder.store(args[2], place, align=1)
 
     return types.void(array, types.intp, values), lower
 

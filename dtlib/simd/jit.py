@@ -9,9 +9,14 @@ from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from dtlib.core.digest import PACKAGE, source_digest
+
+# The processor that numba compiles for, by which it also files its cache.
+_, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -103,7 +103,7 @@ def _histograms(
     spans = [max(mu - mu % 2 if temporal else mu, 1) for mu in memories]
     longest = np.zeros(max(*spans, 2) + 1, np.int64)  # 0 for a span that nobody asked for
     for mu, span in sorted(zip(memories, spans, strict=True)):
-        longest[max(span, 2)] = mu + bins
+        longest[span] = longest[-1] = mu + bins  # the last span's walks serve all the others
     table = rank_steps(piece, graph, rule, len(longest) - 1)
     starts = np.arange(piece.size, dtype=np.uint32).reshape(piece.shape)[inner].ravel()
     counts = count_lengths(table, STEP_BITS[graph], temporal, piece.shape, starts, longest)

@@ -1,8 +1,12 @@
+import os
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 
+from dtlib.simd.integers import WIDTH
 from dtlib.walks import signature, walk_signature
 from tests.naive import walks as naive
 
@@ -41,6 +45,27 @@ def test_the_largest_memories_and_bins(shape, levels):
 @pytest.mark.parametrize("memories", [[0], [1], [7, 1]])
 def test_memory_one_is_counted_without_memory_two(memories, bins):
     assert_as_defined(CLIP // 20, memories, bins)
+
+
+@pytest.mark.parametrize("size", [63, 64, 65, WIDTH - 1, WIDTH, WIDTH + 1, 2 * WIDTH])
+def test_spare_lanes_are_not_counted(size):
+    line = np.random.default_rng(size).integers(0, 4, size, dtype=np.uint8)
+    assert_as_defined(line.reshape(1, 1, -1))
+    assert_as_defined(np.tile(line, (2, 2, 1)))
+
+
+def test_narrow_vectors_agree_and_stay_within_bounds(tmp_path):
+    """The kernels as a processor without AVX-512 gets them, with bounds checked."""
+    script = f"""
+from dtlib.simd.integers import WIDTH
+from dtlib.walks import walk_signature
+assert WIDTH == 128
+print(walk_signature({CLIP.tolist()}).tolist())
+"""
+    numba = {"CPU_NAME": "generic", "CPU_FEATURES": "", "BOUNDSCHECK": "1", "CACHE_DIR": tmp_path}
+    env = os.environ | {f"NUMBA_{name}": str(value) for name, value in numba.items()}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
+    assert printed.strip() == str(naive.signature(CLIP).tolist())
 
 
 def test_flat_areas_beside_texture():
