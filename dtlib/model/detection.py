@@ -86,9 +86,12 @@ def join(steps: Iterator[Step], thresholds: np.ndarray, codes: Sequence[int]) ->
             new = _Track(code, *seconds, step, peak, place, heat)
             for old in [old for old in tracks if old.code == code and (old.place & place).any()]:
                 tracks.remove(old)
-                new.start, new.peak = min(old.start, new.start), max(old.peak, new.peak)
+                # What is faint may bridge a pause, but does not say when or where the event is.
+                faint = min(thresholds[code], max(old.peak, new.peak) / 2)
+                clear = [part for part in (old, new) if part.peak > faint]
+                new.start, new.stop = min(t.start for t in clear), max(t.stop for t in clear)
+                new.peak, new.heat = max(t.peak for t in clear), np.sum([t.heat for t in clear], 0)
                 new.place = new.place | old.place & (step - old.step < 1 or old.core)
-                new.heat = new.heat + old.heat
             tracks.append(new)
         yield from (t for t in tracks if step - t.step > GAP and t.peak > thresholds[t.code])
         tracks = [track for track in tracks if step - track.step <= GAP]

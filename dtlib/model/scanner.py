@@ -14,6 +14,7 @@ from dtlib.video.windows import Window, cut, ticks
 
 STILL = 0.15  # grey levels of motion, under which a tile shows no texture at all
 DOUBT = 5  # the odds that a tile is foreign to its class are this power of its squared distance
+ALIKE = 0.25  # the mean squared difference of hidden units, within which tiles look alike
 
 
 class Scale(NamedTuple):
@@ -54,17 +55,20 @@ class Scanner:
         )
 
     def classify(self, tiles: np.ndarray) -> Scale:
-        """The probabilities of tiles, whose local features lie along the last axis."""
-        rows = tiles[..., 1:].astype(np.float32)
+        """The probabilities of one step's tiles, whose local features lie along the last axis."""
+        motion, rows = np.hsplit(tiles.reshape(-1, tiles.shape[-1]).astype(np.float32), [1])
         units = np.maximum(rows @ self.hidden + self.hidden_bias, 0)
         chances = softmax(units @ self.output + self.output_bias)
         # A network is sure even of what it never saw, so distance must count however sure it is.
-        best = chances[..., :-1].argmax(axis=-1)
+        best = chances[:, :-1].argmax(axis=1)
         for code in np.unique(best):
             offsets = (rows[best == code] - self.centres[code]) @ self.whitening[code]
             chances[best == code] /= 1 + np.sum(offsets**2, axis=1)[:, None].clip(0.01, 99) ** DOUBT
-        chances[..., -1] = 1 - chances[..., :-1].sum(axis=-1)
-        return Scale(chances, tiles[..., 0])
+        chances[:, -1] = 1 - chances[:, :-1].sum(axis=1)
+        for start in range(0, len(rows), 1000):  # a very wide frame has too many pairs
+            part = slice(start, start + 1000)
+            chances[part] = _votes(units[part], motion[part, 0]) @ chances[part]
+        return Scale(chances.reshape(*tiles.shape[:-1], -1), tiles[..., 0])
 
     def check(self, classes: int) -> None:
         """Refuse stored arrays that do not make a scanner of so many classes."""
@@ -79,6 +83,14 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return np.exp(log_softmax(logits).clip(-40))  # tiny floats are slow
 
 
+def _votes(units: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """Row by row, the weights of the tiles that look like one, which outvote its chance errors."""
+    products = units @ units.T / (ALIKE * units.shape[1])
+    gaps = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    votes = np.exp(-gaps.clip(0, 25)) * np.sqrt(motion)
+    return votes / votes.sum(axis=1, keepdims=True)
+
+
 def lasting(before: Scale, after: Scale) -> np.ndarray:
     """Each class's probability in each tile, in the lesser of two steps, or 0 if it is still."""
     moving = np.minimum(before.motion, after.motion) > STILL
@@ -87,7 +99,7 @@ def lasting(before: Scale, after: Scale) -> np.ndarray:
 
 def window_scores(before: Scale, after: Scale) -> np.ndarray:
     """The evidence for an event, in each window of 2×2 overlapping tiles and two steps."""
-    return neighbours(lasting(before, after))
+    return neighbours(lasting(before, after)) * (min(after.motion.shape) > 1)  # one row is too few
 
 
 def in_grey_levels(windows: Iterable[Window]) -> Iterator[Window]:

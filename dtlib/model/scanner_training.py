@@ -25,7 +25,7 @@ SHARES = SCALES | {"altered": 0.55, "faked": 0.23}
 NETWORKS, UNITS, POOL, ROUNDS, BATCHES, BATCH = 3, 64, 60000, 8, 6, 256
 LENIENCE = 1.5  # taken from the log-odds of none, whose examples are made to be hard
 FALSE_ALARMS = 0.03  # the share of other classes' excerpts that may pass a threshold
-LEAST_THRESHOLD = 0.3
+LEAST_THRESHOLD = 0.22
 FEW_CLASSES = 4  # among so few, one is often the others' background, as "normal" is
 
 

@@ -12,7 +12,7 @@ import pytest
 import dtlib
 from dtlib.cli import main
 from dtlib.model.detection import join
-from dtlib.model.scanner import Scale, Step
+from dtlib.model.scanner import Scale, Scanner, Step
 from dtlib.video import generate, resize
 from dtlib.video.time import Span
 from tests.model.samples import write
@@ -71,15 +71,25 @@ def test_a_far_tile_is_no_class_however_sure_the_network_is():
     assert sure.classify(tiles).chances == pytest.approx(np.eye(3)[[0, 2]], abs=0.01)
 
 
-def tracks(*pictures):
-    """The (start, stop) of each event, where each picture is a step and each # is a fire."""
+def test_a_tile_is_outvoted_by_those_like_it_and_by_no_others():
+    # The first feature tells the class, and the second only how a tile looks.
+    layers = np.eye(2), np.zeros(2), np.array([[40.0, 0], [0, 0]]), np.array([-4, 0])
+    scanner = Scanner(*layers, np.zeros((1, 2)), np.zeros((1, 2, 2)), np.array([0.5]))
+    tiles = np.tile([1.0, 0, 0], (15, 99, 1))
+    tiles[[2, 12], 50] = [1, 0.2, 0], [1, 0.2, 3]
+    assert scanner.classify(tiles).chances[[2, 12], 50, 0] == pytest.approx([0, 1], abs=0.03)
+
+
+def tracks(*pictures, threshold=0.5, rows=3):
+    """The (start, stop) of each event. Each picture is a step, where # is a fire and + a hint."""
 
     def step(t, picture):
-        fire = np.array([[0.9 * (letter == "#") for letter in picture]] * 3).repeat(3, 1)
+        chances = [{"#": 0.9, "+": 0.4, ".": 0}[letter] for letter in picture]
+        fire = np.array([chances] * rows).repeat(3, 1)
         return Step([Scale(np.dstack([fire, 1 - fire]), fire + 1)], Span(0, 0, t, t + 1), False)
 
     steps = (step(*item) for item in enumerate(pictures))
-    return [(track.start, track.stop) for track in join(steps, np.array([0.5]), [0])]
+    return [(track.start, track.stop) for track in join(steps, np.array([threshold]), [0])]
 
 
 def test_windows_are_joined_over_space_and_time():
@@ -90,6 +100,15 @@ def test_windows_are_joined_over_space_and_time():
     assert tracks(on, on, *[off] * 5, on, on) == [(0, 2), (7, 9)]
     assert tracks(on, "#...#", "#...#") == [(0, 3), (1, 3)]
     assert tracks(on, "#...#", "#...#", "#####", "#####") == [(0, 5)]
+    assert tracks(on, on, rows=1) == []
+
+
+def test_what_is_faint_bridges_a_pause_but_does_not_lengthen_an_event():
+    on, faint = ["#"] * 2, ["+"] * 6
+    assert tracks(*faint) == []
+    assert tracks(*faint, *on, *faint) == [(6, 8)]
+    assert tracks(*on, *faint, *on) == [(0, 10)]
+    assert tracks(*faint, *on, threshold=0.3) == [(0, 8)]  # it was an event before it grew
 
 
 def test_an_event_is_told_before_the_video_ends():

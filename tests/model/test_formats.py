@@ -39,9 +39,9 @@ def test_format_2():
     halves = np.tile(tinted(np.dstack([drifting(0.3, 100), drifting(2, 101)])), (3, 1, 1, 1))
     regions = model.map(halves, zoom=1)
     assert regions.label[0].tolist() == [["slow", "slow", "fast", "fast"]] * 2
-    assert regions.probability.mean() == pytest.approx(0.9726, abs=5e-3)
+    assert regions.probability.mean() == pytest.approx(0.9666, abs=5e-3)
     events = model.events(halves).set_index("label").probability
-    assert events.to_dict() == pytest.approx({"fast": 0.993, "slow": 0.9838}, abs=5e-3)
+    assert events.to_dict() == pytest.approx({"fast": 0.98, "slow": 0.9623}, abs=5e-3)
 
 
 def test_a_model_whose_index_is_damaged_is_refused_by_the_command(tmp_path, capsys):
