@@ -30,6 +30,7 @@ from dtlib.video import read_frames, resize
 from dtlib.video.windows import ticks
 
 RATE, LENGTH, PASTED, SLACK = 24, 112, 48, 1.5  # frames a second, frames, frames, seconds
+REPEATS = 3  # of the five folds, each with other hosts and places
 SHARES = {"a quarter": 1 / 4, "a sixteenth": 1 / 16}
 Found = list[tuple[float, float, np.ndarray]]  # start, stop, and a mask over the frame
 
@@ -94,13 +95,13 @@ def ours(scanner: Scanner, codes: list[int], clip: np.ndarray) -> list[Found]:
 
 @cache
 def scanners() -> list[tuple[Scanner, np.ndarray]]:
-    """For five folds of `wild`: a scanner, and the videos of the recordings that it never saw."""
+    """For each fold of `wild`: a scanner, and the videos of the recordings that it never saw."""
     wild = dtlib.datasets.load("wild")
     codes = np.unique(wild.labels, return_inverse=True)[1]
     records = Workers(cache=True).map(partial(excerpts, float(RATE), None, 1), wild.files)
     return [
         (fit_scanner([records[v] for v in train], codes[train], wild.groups[train]), test)
-        for train, test in grouped_folds(wild.labels, wild.groups).splits
+        for train, test in grouped_folds(wild.labels, wild.groups, REPEATS).splits
     ]
 
 
@@ -148,7 +149,7 @@ def pasted() -> pd.DataFrame:
 def cells() -> pd.DataFrame:
     """The percentage of a map's cells that name the category of a new video of `wild`, or not."""
     wild, model, rows = dtlib.datasets.load("wild"), dtlib.load_model(), []
-    for scanner, test in scanners():
+    for scanner, test in scanners()[:5]:
         model.model_ = replace(model.model_, scanner=scanner)
         for v, zoom in product(test, (1, 4)):
             regions = model.map(wild.files[v], zoom)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dtlib.model.statistics import halved, steady_flow
+from dtlib.model.statistics import OPPONENTS, cell_products, halved, optical_flow
 from dtlib.video.read import LUMA
 
 STEP = 16  # frames
@@ -17,7 +17,6 @@ SCANNED = 128  # the frames' shorter side, at the finest scale
 BLOCK = 8  # pixels. A tile is 2×2 blocks, and one starts at every block
 COLOURS = 22  # how many features of colour end a tile's row
 
-_GREY, *_OPPONENTS = np.array([LUMA, [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 _HUES = np.radians([0, 20, 40, 60, 80, 110, 150, 190, 230, 270, 320], dtype="f4")[:, None, None]
 
 
@@ -28,7 +27,7 @@ def local_features(clip: np.ndarray) -> list[np.ndarray]:
     motion shows, and then its own dynamics and colours.
     """
     pixels = np.maximum(clip, 0, dtype=np.float32)
-    grey, tints = pixels @ _GREY, np.array([pixels[::4] @ weights for weights in _OPPONENTS])
+    grey, tints = pixels @ LUMA.astype("f4"), np.array([pixels[::4] @ w for w in OPPONENTS[:2]])
     sums = []  # for each cell of 4×4 pixels
     while min(grey.shape[1:]) >= BLOCK:
         height, width = (n // 4 * 4 for n in grey.shape[1:])
@@ -88,7 +87,7 @@ def _dynamics(grey: np.ndarray, motion: np.ndarray) -> Iterator[np.ndarray]:
 
     # How far a change extends, and where it goes next. Left and right count alike.
     above, below, left, right = _around(jumps)
-    others = (above + below) / 2, (left + right) / 2, _enlarged(_cells(jumps))
+    others = (above + below) / 2, (left + right) / 2, _enlarged(halved(halved(jumps)))
     *alike, across = (
         _dot(jumps[-len(other) :], other) / (energy + _dot(other, other))
         for other in (*others, (above - below)[:-1], (left - right)[:-1])
@@ -96,22 +95,19 @@ def _dynamics(grey: np.ndarray, motion: np.ndarray) -> Iterator[np.ndarray]:
     yield from (*alike, np.abs(across))
 
     # The flow that best explains the change: at a pixel throughout, and in 4×4 at each moment.
-    pairs = (x, x), (y, y), (x, y), (x, jumps), (y, jumps), (jumps, jumps)
-    yield from _flow(np.array([_dot(*pair) for pair in pairs]))[:-1]
-    cells = np.array([_cells(a * b) for a, b in pairs])
-    flows, weights = _flow(cells), np.sqrt(cells[-1]) + 1e-3
+    yield from _flow(*optical_flow(x, y, jumps, _dot)[:3])[:-1]
+    *flow, weights = optical_flow(x, y, jumps, cell_products)
+    flows = _flow(*flow)
     *means, across = (flows * weights).sum(axis=1) / weights.sum(axis=0)
     steady = sum(_dot(part[1:], part[:-1]) for part in flows[-2:])
     yield from _enlarged(np.array([*means, np.hypot(means[-1], across), steady]))
 
 
-def _flow(products: np.ndarray) -> np.ndarray:
+def _flow(u: np.ndarray, v: np.ndarray, explained: np.ndarray) -> np.ndarray:
     """The share of the change that a flow explains, its speed, and its heading down and across."""
-    *_, xt, yt, tt = products
-    u, v = steady_flow(*products[:-1])
     speed = np.sqrt(u * u + v * v) + 0.02
     heading = np.array([v, u]) / speed
-    return np.array([-(u * xt + v * yt) / (tt + 0.02), np.log(speed), *np.abs(heading), *heading])
+    return np.array([explained, np.log(speed), *np.abs(heading), *heading])
 
 
 def _colours(grey: np.ndarray, tints: np.ndarray) -> Iterator[np.ndarray]:
@@ -134,10 +130,6 @@ def _size(values: np.ndarray, floor: float = 0.1) -> np.ndarray:
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("tyx,tyx->yx", a, b) / len(a)
-
-
-def _cells(maps: np.ndarray) -> np.ndarray:
-    return halved(halved(maps))
 
 
 def _enlarged(maps: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from dtlib.core.parallel import map_behind
 from dtlib.model.head import log_softmax
 from dtlib.model.local import SCANNED, STEP, local_features, neighbours
+from dtlib.video.levels import exposure
 from dtlib.video.time import Span
 from dtlib.video.windows import Window, cut, ticks
 
@@ -57,8 +58,7 @@ class Scanner:
     def classify(self, tiles: np.ndarray) -> Scale:
         """The probabilities of one step's tiles, whose local features lie along the last axis."""
         motion, rows = np.hsplit(tiles.reshape(-1, tiles.shape[-1]).astype(np.float32), [1])
-        units = np.maximum(rows @ self.hidden + self.hidden_bias, 0)
-        chances = softmax(units @ self.output + self.output_bias)
+        units, chances = forward(rows, self.hidden, self.hidden_bias, self.output, self.output_bias)
         # A network is sure even of what it never saw, so distance must count however sure it is.
         best = chances[:, :-1].argmax(axis=1)
         for code in np.unique(best):
@@ -79,8 +79,11 @@ class Scanner:
             raise ValueError("its parts do not agree")
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    return np.exp(log_softmax(logits).clip(-40))  # tiny floats are slow
+def forward(rows: np.ndarray, *weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The network's hidden units, and its probabilities."""
+    hidden, hidden_bias, output, output_bias = weights
+    units = np.maximum(rows @ hidden + hidden_bias, 0)
+    return units, np.exp(log_softmax(units @ output + output_bias).clip(-40))  # denormals are slow
 
 
 def _votes(units: np.ndarray, motion: np.ndarray) -> np.ndarray:
@@ -103,13 +106,8 @@ def window_scores(before: Scale, after: Scale) -> np.ndarray:
 
 
 def in_grey_levels(windows: Iterable[Window]) -> Iterator[Window]:
-    """RGB from 0 to 255. Unless the pixels are bytes, white is a power of 16 that holds them."""
-    black = top = 0.0
+    """The windows as RGB from 0 to 255."""
+    expose = exposure(steady=True)
     for window in windows:
-        clip = window.clip
-        if clip.dtype != np.uint8:
-            black, top = min(black, float(clip.min())), max(top, float(clip.max()))
-            white = 16 ** np.ceil(np.log2(0.7 * (top - black) or 1) / 4)  # resizing may overshoot
-            white = 256 if white == 16 else white  # dark footage in grey levels
-            clip = (clip - np.float64(black)) / white * 256
+        clip = expose(window.clip)
         yield window._replace(clip=clip if clip.ndim == 4 else clip[..., None].repeat(3, -1))

@@ -12,9 +12,9 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
-from dtlib.model.copies import altered, faked, shrunk
+from dtlib.model.augmentation import altered, faked, shrunk
 from dtlib.model.local import COLOURS, SCANNED, STEP, local_features
-from dtlib.model.scanner import Scanner, in_grey_levels, softmax, window_scores
+from dtlib.model.scanner import Scanner, forward, in_grey_levels, window_scores
 from dtlib.video.windows import Format, sample
 
 MOST_VIDEOS = 400
@@ -137,7 +137,6 @@ def _descend(
     targets, odds = np.eye(codes.max() + 2, dtype=np.float32), np.ones(len(rows))
     shapes = (rows.shape[1], UNITS), UNITS, (UNITS, len(targets)), len(targets)
     weights = [0.13 * rng.standard_normal(shape, np.float32) for shape in shapes]
-    hidden, bias, output, offset = weights
     means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))
     batches = np.clip(BATCHES * len(targets), 32, 256)
     noise = rng.standard_normal((16 * BATCH, rows.shape[1]), np.float32)  # slow to draw each time
@@ -145,9 +144,9 @@ def _descend(
         for batch in rng.choice(len(rows), (batches, BATCH), p=odds / odds.sum()):
             x, y = _blended(rows[batch], motion[batch], codes[batch], rng)
             x += 0.3 * rng.choice(noise, BATCH)
-            units = np.maximum(x @ hidden + bias, 0)
-            error = (softmax(units @ output + offset) - targets[y]) / BATCH
-            back = error @ output.T * (units > 0)
+            units, chances = forward(x, *weights)
+            error = (chances - targets[y]) / BATCH
+            back = error @ weights[2].T * (units > 0)
             slopes = x.T @ back, back.sum(axis=0), units.T @ error, error.sum(axis=0)
             for weight, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
                 slope += 2e-4 * weight
@@ -155,7 +154,7 @@ def _descend(
                 square += 0.01 * (slope**2 - square)
                 weight -= 0.004 * (1 - turn / ROUNDS) * mean / (np.sqrt(square) + 1e-8)
         if turn:  # a video's tiles that look like others, as its background may, are drawn less
-            chances = softmax(np.maximum(rows @ hidden + bias, 0) @ output + offset)
+            chances = forward(rows, *weights)[1]
             odds *= np.where(codes < 0, 1, np.sum(chances * targets[codes], 1) / 0.6).clip(0.3, 1)
             odds /= pd.Series(odds).groupby(videos).transform("mean").to_numpy()
     return weights, odds

@@ -1,5 +1,7 @@
 """The statistics behind each block of `features.describe`, on grey levels from 0 to 255."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from dtlib.simd.jit import kernel
@@ -48,11 +50,9 @@ def flow_statistics(clip: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]
     y, x = np.diff(before + after, axis=1), np.diff(before + after, axis=2)
     y, x, t = (y[..., 1:] + y[..., :-1]) / 4, (x[:, 1:] + x[:, :-1]) / 4, after - before
     t = (t[:, 1:, 1:] + t[:, 1:, :-1] + t[:, :-1, 1:] + t[:, :-1, :-1]) / 4
-    pairs = (x, x), (y, y), (x, y), (x, t), (y, t), (t, t)
-    xx, yy, xy, xt, yt, tt = (halved(halved(a * b)) for a, b in pairs)
-    u, v = steady_flow(xx, yy, xy, xt, yt)
-    explained, speed = -(u * xt + v * yt) / (tt + 0.02), np.hypot(u, v) + 0.01
-    heading, moving = np.array([u, v]) / speed, np.sqrt(tt) + 1e-3
+    u, v, explained, moving = optical_flow(x, y, t, cell_products)
+    speed = np.hypot(u, v) + 0.01
+    heading = np.array([u, v]) / speed
     maps = np.array([np.log(speed) / 4, explained, heading[1], *np.abs(heading)])
     across, down = (heading * moving).sum(axis=1) / moving.sum(axis=0)
     steady = np.array([np.hypot(across, down), np.abs(across), down])
@@ -68,12 +68,19 @@ def flow_statistics(clip: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]
     return np.r_[*cells, steadiness, np.abs(overall), agreements], overall
 
 
-def steady_flow(
-    xx: np.ndarray, yy: np.ndarray, xy: np.ndarray, xt: np.ndarray, yt: np.ndarray
-) -> np.ndarray:
-    """Lucas and Kanade's flow (across, down), from the mean products of the gradients."""
+def optical_flow(x: np.ndarray, y: np.ndarray, t: np.ndarray, mean: Callable) -> tuple:
+    """Lucas and Kanade's flow across and down, the share of the change that it explains, and the
+    size of that change. `mean(a, b)` averages the product of two of the gradients.
+    """
+    xx, yy, xy, xt, yt, tt = map(mean, (x, y, x, x, y, t), (x, y, y, t, t, t))
     xx, yy = np.array([xx, yy]) + 0.05 * (xx + yy + 1)  # damping, for cells with one edge or none
-    return np.array([xy * yt - yy * xt, xy * xt - xx * yt]) / (xx * yy - xy * xy)
+    u, v = np.array([xy * yt - yy * xt, xy * xt - xx * yt]) / (xx * yy - xy * xy)
+    return u, v, -(u * xt + v * yt) / (tt + 0.02), np.sqrt(tt) + 1e-3
+
+
+def cell_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The mean of a × b in each cell of 4×4 pixels."""
+    return halved(halved(a * b))
 
 
 def difference_moments(some: np.ndarray, clip: np.ndarray) -> list[tuple[float, ...]]:
