@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from dtlib.commands.batch import check_output, model_and_videos, working, write_csv
+from dtlib.core.parallel import located
 from dtlib.model.detection import Event, find_events, wanted
 from dtlib.video.read import frame_shape
 from dtlib.video.time import assumed_rate
@@ -29,7 +30,7 @@ def run(
         check_output(boxes, [*inputs, *videos], check_container(boxes))
         if len(videos) > 1:
             raise ValueError(f"--boxes draws on one video, but there are {len(videos)}")
-    names = {video.expanduser().absolute(): str(video) for video in videos}
+    names = {located(video): str(video) for video in videos}
 
     def search(video: Path) -> list[Event]:
         events = []

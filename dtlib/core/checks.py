@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+CHANNELS = (1, 3, 4)  # on a last axis, these are grey, RGB and RGBA
+
 
 def as_clip(clip: ArrayLike, colour: bool = False) -> np.ndarray:
     """Return `clip` as a finite, real (frames, height, width) array, or say why it is not one.
@@ -26,7 +28,7 @@ def real_clip(clip: ArrayLike, colour: bool = False) -> np.ndarray:
     if array.dtype.kind not in "buif":
         hint = "; read a file with dtlib.read_video" if array.ndim == 0 else ""
         raise ValueError(f"a clip must hold real numbers, not {array.dtype}{hint}")
-    if colour and array.shape[3:] in ((1,), (3,), (4,)):
+    if colour and array.ndim == 4 and array.shape[3] in CHANNELS:
         array = array[..., :3] if array.shape[3] > 1 else array[..., 0]
     elif array.ndim != 3:
         advice = "; put the colours last" if colour else "; convert colour to grey first"
@@ -90,7 +92,8 @@ def as_videos(videos: Any) -> list[Any]:
     single = isinstance(videos, str | os.PathLike) or getattr(videos, "ndim", None) == 3
     if single or not isinstance(videos, Iterable):
         raise ValueError("expected a list of clips or paths; put a single one in a list")
-    if getattr(videos, "shape", ())[3:] == (3,):  # or each frame would pass for a clip
+    shape: Any = getattr(videos, "shape", ())  # each frame of one clip must not pass for a clip
+    if len(shape) == 4 and shape[3] in CHANNELS and (shape[3] == 3 or shape[2] > 8):
         raise ValueError("expected a list of clips, not one colour clip; put it in a list")
     items = list(videos)
     if not items:

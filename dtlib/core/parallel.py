@@ -36,10 +36,7 @@ class Workers:
         self, task: Task, videos: Sequence[Any], label: str = "videos"
     ) -> Iterator[tuple[int, np.ndarray]]:
         """Yield the index and the result of each clip or path, in order, as they are ready."""
-        videos = [
-            Path(video).expanduser().absolute() if isinstance(video, str | os.PathLike) else video
-            for video in videos
-        ]
+        videos = list(map(located, videos))
         batches = list(_batches(videos, self.cache))
         outcomes = _dispatch(partial(_attempt, task, self.cache), batches, self.n_jobs)
         with progress(label, total=len(videos)) as bar:
@@ -50,6 +47,11 @@ class Workers:
                 elif error:
                     raise error
                 yield from enumerate(results, start)
+
+
+def located(video: Any) -> Any:
+    """A video as a task gets it: a clip, or an absolute `Path`."""
+    return Path(video).expanduser().absolute() if isinstance(video, str | os.PathLike) else video
 
 
 def name_of(video: Any, index: int) -> str:

@@ -11,7 +11,7 @@ from dtlib.datasets.dataset import Dataset
 from dtlib.datasets.generated import generated_scenes, generated_traffic, generated_wild
 from dtlib.datasets.own import own_videos
 from dtlib.datasets.public import in_cubes, scenes30, ucsd_traffic, wild
-from dtlib.datasets.sources import Unavailable, missing, offline, table
+from dtlib.datasets.sources import DOWNLOADS, Unavailable, missing, offline, table
 from dtlib.datasets.ucla_dyntex import dyntex_plus_plus, in_any_case, ucla, ucla_files
 
 _TILED = {"scenes30": scenes30, "generated": generated_scenes}
@@ -107,5 +107,5 @@ def download(names: Collection[str]) -> list[str]:
 
 def _missing_bytes(name: str) -> int:
     """How much of a set is still to be fetched. UCLA's size is not known, nor counted."""
-    rows = missing(name, table(name))[1] if name in DEFAULT_SETS else []
-    return sum(int(row["bytes"]) for row in rows)
+    rows = missing(name, table(name))[1] if name in DOWNLOADS else []
+    return sum(int(row.get("bytes", 0)) for row in rows)

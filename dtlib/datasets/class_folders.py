@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from dtlib.video.formats import ARRAYS, FOREIGN, IMAGES, MOVIES, VIDEOS, entries, is_animated
+from dtlib.video.formats import ARRAYS, FOREIGN, IMAGES, TIFFS, VIDEOS, entries, is_animated
 
 # Files that are not text, and still surely no videos: documents, sound and thumbnails.
 _COMPANIONS = {
@@ -31,22 +31,26 @@ def find_videos(folder: Path) -> list[Path]:
     paths = entries(folder)
     images = [path for path in paths if path.suffix.lower() in IMAGES and path.is_file()]
     within = {path: find_videos(path) for path in paths if path.is_dir()}
-    within |= {p: [p] for p in paths if p.suffix.lower() in MOVIES | ARRAYS and p not in within}
+    within |= {p: [p] for p in paths if p.suffix.lower() in VIDEOS - TIFFS and p not in within}
     count = sum(map(len, within.values()))
-    # A few images are thumbnails of the videos. Beside many, an array is a note, as times.mat is.
-    many = len(images) > 1 + 4 * count
+    many = not _thumbnails(len(images), count)  # beside many, an array is a note, as times.mat is
     only_arrays = all(p.suffix.lower() in ARRAYS for p, videos in within.items() if videos)
     if many and only_arrays and not any(map(is_animated, [*images[:2], images[-1]])):
         videos, used = [folder], set(images)
     else:
         within |= {path: [path] for path in images if is_animated(path)}
         videos, used = [video for path in paths for video in within.get(path, [])], set(within)
-    if len(stills := [path for path in images if path not in used]) > 1 + 4 * len(videos):
+    if not _thumbnails(len(stills := [path for path in images if path not in used]), len(videos)):
         _name_left_out(folder, stills, "a video's frames need a folder of their own")
         used.update(stills)
     unread = [path for path in paths if path not in used and _may_be_video(path)]
     _name_left_out(folder, unread, "not recognised as video; if it is, convert it to MP4 or .npy")
     return videos
+
+
+def _thumbnails(images: int, videos: int) -> bool:
+    """Whether the images are few enough to be thumbnails of the videos."""
+    return images <= 1 + 4 * videos
 
 
 def _may_be_video(path: Path) -> bool:

@@ -35,6 +35,7 @@ COPIES = {
         "src/acat-webcamSRC/VisionDLLCpp_main/data/ucla2",
     ),
 }
+DOWNLOADS = {path.stem: path for path in Path(__file__).parent.glob("*.csv")}  # each set's table
 RemoteFile = dict[str, str]
 
 
@@ -44,7 +45,7 @@ class Unavailable(OSError):
 
 def table(name: str) -> list[RemoteFile]:
     """The package's table of a set's files, and of where each comes from."""
-    with Path(__file__).with_name(f"{name}.csv").open(encoding="utf-8", newline="") as file:
+    with DOWNLOADS[name].open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     if name in COPIES:
         repository, commit, folder = COPIES[name]

@@ -191,7 +191,7 @@ def unseen_video(labels: ArrayLike, videos: ArrayLike) -> Protocol:
 
 
 def published(data: Dataset, paper: str, seed: int = 0) -> Protocol:
-    """The protocol of paper "A" or "B", unless the set has official splits."""
+    """The protocol of paper "A" (its Table 4) or "B", unless the set has official splits."""
     return [*_published(data, seed).values()][0 if paper == "A" else -1]
 
 

@@ -36,6 +36,11 @@ RANK = 20  # the most directions in which one class is known to vary
 SLACK = 0.1  # a direction with less than this sum of squares is discounted by less than half
 
 
+def count_recordings(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """How many recordings show each class. One may show several."""
+    return np.bincount(np.unique([codes, groups], axis=1)[0])
+
+
 def fit_discriminants(
     rows: np.ndarray, codes: np.ndarray, videos: np.ndarray, groups: np.ndarray, colour: bool
 ) -> State:
@@ -43,7 +48,7 @@ def fit_discriminants(
     members = (np.arange(codes.max() + 1)[:, None] == codes) / np.bincount(videos)[videos]
     counts = members.sum(axis=1)  # of videos
     members, model = (members / counts[:, None]).astype(np.float32), {}
-    recordings = np.bincount(np.unique([codes, groups], axis=1)[0])[:, None]
+    recordings = count_recordings(codes, groups)[:, None]
     roots = np.sqrt(members.mean(axis=0))[:, None]
 
     def scaled(name: str, blocks: dict[str, float]) -> tuple[Scaler, np.ndarray]:

@@ -55,7 +55,7 @@ BLOCKS = {
 LENGTH = sum(block.size for block in BLOCKS.values())
 _ENDS = accumulate(block.size for block in BLOCKS.values())
 PARTS = {name: slice(end - BLOCKS[name].size, end) for name, end in zip(BLOCKS, _ENDS, strict=True)}
-CHECKS = slice(1, 4)
+CHECKS = slice(1, BLOCKS["checks"].size)
 
 
 def describe(window: np.ndarray, network: str | None = None) -> np.ndarray:

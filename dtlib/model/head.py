@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from dtlib.model import discriminants
 from dtlib.model.discriminants import DISCRIMINANTS, Discriminant, State, examine, fit_discriminants
 from dtlib.model.features import CHECKS
 from dtlib.model.scaling import is_coloured
@@ -59,12 +60,17 @@ class Head:
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Each class's probability, from scores or their means, if all are equally common."""
-        return np.exp(log_softmax(scores[..., :-4]))
+        return np.exp(log_softmax(self._parts(scores)[0]))
 
     def novelty(self, scores: np.ndarray) -> np.ndarray:
         """Above 1 for footage unlike every class, and for frozen, noisy or blank footage."""
-        floors = self.state["floors"][scores[..., :-4].argmax(axis=-1)]
-        return np.maximum(scores[..., -4], (floors / (scores[..., -3:] + 0.02)).max(axis=-1))
+        logits, distance, checks = self._parts(scores)
+        floors = self.state["floors"][logits.argmax(axis=-1)]
+        return np.maximum(distance[..., 0], (floors / (checks + 0.02)).max(axis=-1))
+
+    def _parts(self, scores: np.ndarray) -> list[np.ndarray]:
+        classes = len(self.state["floors"])
+        return np.split(scores, [classes, classes + 1], axis=-1)
 
 
 def _validated(
@@ -95,18 +101,16 @@ def _folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """As many folds as the usual class has recordings."""
     from dtlib.learn.protocols import inner_folds
 
-    recordings = np.bincount(codes[np.unique(groups, return_index=True)[1]])
-    return inner_folds(codes, groups, int(np.clip(np.median(recordings), 2, MOST_FOLDS)))
+    usual = np.median(discriminants.count_recordings(codes, groups))
+    return inner_folds(codes, groups, int(np.clip(usual, 2, MOST_FOLDS)))
 
 
-def _fit_weights(
-    scores: np.ndarray, labels: np.ndarray, discriminants: list[Discriminant]
-) -> np.ndarray:
+def _fit_weights(scores: np.ndarray, labels: np.ndarray, used: list[Discriminant]) -> np.ndarray:
     """The most probable weights, given held-out scores (video, class, discriminant)."""
     from scipy.optimize import minimize, minimize_scalar
 
-    usual = np.array([discriminant.weight for discriminant in discriminants])
-    precision = np.linalg.inv(np.diag([each.prior**2 for each in discriminants]) + 1)
+    usual = np.array([each.weight for each in used])
+    precision = np.linalg.inv(np.diag([each.prior**2 for each in used]) + 1)
     counts, truth = np.bincount(labels), np.eye(scores.shape[1])[labels]
     shares = (counts[counts > 0].mean() / counts[labels])[:, None]
 

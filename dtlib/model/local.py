@@ -1,7 +1,8 @@
 """Local features: what every small tile of a frame shows in 16 frames, at four scales.
 
 Each feature is measured at every pixel. A tile holds their means, weighted by how much each
-pixel moves, so that whatever stands still, be it a picture of a fire, adds nothing.
+pixel moves, so that whatever stands still, be it a picture of a fire, adds nothing. A tile is
+2×2 blocks of 8×8 pixels, and one starts at every block.
 """
 
 from collections.abc import Iterator
@@ -14,10 +15,8 @@ from dtlib.video.read import LUMA
 
 STEP = 16  # frames
 SCANNED = 128  # the frames' shorter side, at the finest scale
-BLOCK = 8  # pixels. A tile is 2×2 blocks, and one starts at every block
-COLOURS = 22  # how many features of colour end a tile's row
-
 _HUES = np.radians([0, 20, 40, 60, 80, 110, 150, 190, 230, 270, 320], dtype="f4")[:, None, None]
+COLOURS = 11 + len(_HUES)  # how many features of `_colours` end a tile's row
 
 
 def local_features(clip: np.ndarray) -> list[np.ndarray]:
@@ -29,7 +28,7 @@ def local_features(clip: np.ndarray) -> list[np.ndarray]:
     pixels = np.maximum(clip, 0, dtype=np.float32)
     grey, tints = pixels @ LUMA.astype("f4"), np.array([pixels[::4] @ w for w in OPPONENTS[:2]])
     sums = []  # for each cell of 4×4 pixels
-    while min(grey.shape[1:]) >= BLOCK:
+    while min(grey.shape[1:]) >= 8:  # the coarsest scale only lends its dynamics to the one before
         height, width = (n // 4 * 4 for n in grey.shape[1:])
         whole, colours = grey[:, :height, :width], tints[..., :height, :width]
         # The quieter half decides, so that a cut or a switch does not count as motion.

@@ -9,9 +9,10 @@ import numpy as np
 
 from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
-from dtlib.model.local import STEP, neighbours
+from dtlib.model.local import neighbours
 from dtlib.model.scanner import STILL, Step
-from dtlib.video.tiles import RUN, runs
+from dtlib.model.trained import SPAN_STEPS
+from dtlib.video.tiles import runs
 from dtlib.video.time import SPAN, Span, joined
 
 ZOOMS = (1, 1.5, 2, 3, 4)
@@ -48,7 +49,7 @@ def map_regions(
 def _scanned(model: Any, zoom: float | None, fps: float | None, video: Any) -> np.ndarray:
     """Map at every zoom in one pass, and keep the least whose views each hold one texture."""
     spans, maps, merits = [], defaultdict(list), dict.fromkeys([zoom] if zoom else ZOOMS, 0.0)
-    for start, stop, pair in runs(model.scanned(video, fps), RUN // STEP):
+    for start, stop, pair in runs(model.scanned(video, fps), SPAN_STEPS):
         spans.append(joined(pair[start - stop :]))
         for zoom in merits:
             sums: Any = sum(_pooled(step, zoom) for step in pair)

@@ -11,10 +11,12 @@ from dtlib.core.checks import whole_number
 from dtlib.core.parallel import map_behind, progress
 from dtlib.model.features import LENGTH, describe, liveliness
 from dtlib.model.head import Head
+from dtlib.model.local import STEP
 from dtlib.model.scanner import Scanner, Step
-from dtlib.video.tiles import RUN
 from dtlib.video.time import SPAN
 from dtlib.video.windows import Format, Window, cut, sample, ticks
+
+SPAN_STEPS = 2  # of the scanner, in a span of a timeline or a map
 
 
 class Verdict(NamedTuple):
@@ -44,7 +46,7 @@ class Model:
 
     def windows(self, video: Any, fps: float | None) -> Iterator[Window]:
         """One window for every 32 frames of a clip or `Path`, in the working format."""
-        return cut(ticks(video, *self.format, fps, colour=True), RUN)
+        return cut(ticks(video, *self.format, fps, colour=True), SPAN_STEPS * STEP)
 
     def evidence(self, videos: Any, slow: Any) -> np.ndarray:
         """Each video's evidence, from its windows' features, and which of all windows are slow."""

@@ -114,5 +114,5 @@ def time_against_size(ax: Axes, seconds: pd.Series) -> None:
     proportional = seconds.index * seconds.iloc[-1] / seconds.index[-1]
     ax.loglog(seconds.index, proportional, "--", color="0.6", label="proportional to N")
     ax.loglog(seconds.index, seconds, "o", label="measured")
-    ax.set(xlabel="voxels, N", ylabel="processor seconds")
+    ax.set(xlabel="voxels, N", ylabel="seconds")
     ax.legend()

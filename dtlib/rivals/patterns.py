@@ -14,7 +14,8 @@ from dtlib.video.levels import compact_levels
 
 # Point p of a ring lies at angle 2πp/P, as (sine, cosine) rounded to voxels. Offsets are (t, y, x).
 _RING = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
-_PLANES = np.array(
+PLANES = ("xy", "xt", "yt")
+_RINGS = np.array(  # in each of those
     [
         [(0, -sine, cosine) for sine, cosine in _RING],
         [(sine, 0, cosine) for sine, cosine in _RING],
@@ -31,7 +32,7 @@ def lbp_top(clip: ArrayLike) -> np.ndarray:
     A sample sets its bit if it is as bright as the centre, or brighter.
     """
     levels = compact_levels(clip, least=3)
-    return np.concatenate([_code_shares(levels, ring, None) for ring in _PLANES])
+    return np.concatenate([_code_shares(levels, ring, None) for ring in _RINGS])
 
 
 def vlbp(clip: ArrayLike) -> np.ndarray:

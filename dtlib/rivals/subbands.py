@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dtlib.core.checks import one_of, whole_number
+from dtlib.core.checks import one_of
 from dtlib.video.levels import compact_levels
 from dtlib.wavelets import BANDS, CELL, FLOOR, LEVELS, block_medians, fit_gumbel, subband_magnitudes
+from dtlib.wavelets.engine.pyramid import check_levels
 
 SUBBANDS = {"dtcwt": BANDS, "dwt": 7}
 
@@ -19,9 +20,8 @@ def dwt_subbands(clip: ArrayLike, levels: int = LEVELS) -> list[np.ndarray]:
     """
     import pywt
 
-    levels = whole_number("levels", levels, 1, 16)
-    low, subbands = compact_levels(clip, least=2 ** (levels - 1) + 1).astype(np.float32), []
-    for _ in range(levels):
+    low, subbands = compact_levels(clip, least=1).astype(np.float32), []
+    for _ in range(check_levels(low.shape, levels)):
         bands = pywt.dwtn(low, "db2", mode="symmetric")
         low, *details = (bands[key][1:, 1:, 1:] for key in sorted(bands))
         subbands.append(np.moveaxis(np.array(details), 0, -1))

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dtlib.core.checks import as_clip, listed, one_of
-from dtlib.rivals.patterns import difference
+from dtlib.rivals.patterns import PLANES, difference
 from dtlib.simd.jit import kernel
 from dtlib.video.levels import compact_levels
 from dtlib.walks import walk_signature
 
-PLANES = ("xy", "xt", "yt")
 RADII = (1, 2, 3)
 THRESHOLDS = np.arange(4, 65, 4)
 _CUBE = list(itertools.product(range(-RADII[-1], RADII[-1] + 1), repeat=3))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-MAIN = "main"  # the reading that the tables use; each of the others changes one choice of ours
+MAIN = "main"  # the methods as the tables run them; each of the others changes one choice of ours
 
 
 class Claim(NamedTuple):

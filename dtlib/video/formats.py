@@ -3,9 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
+from dtlib.video.stacks import read_mat, read_npy
+
 TIFFS = {".tif", ".tiff", ".btf", ".tf8", ".lsm"}
 IMAGES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".webp", *TIFFS}
-ARRAYS = {".npy", ".mat"}
+ARRAYS = {".npy": read_npy, ".mat": read_mat}
 MOVIES = {
     *(".mp4", ".m4v", ".mov", ".qt", ".f4v", ".3gp", ".3g2", ".mj2", ".avi", ".divx", ".mkv"),
     *(".webm", ".wmv", ".asf", ".flv", ".ogv", ".ogg", ".mxf", ".dv", ".nut", ".ivf", ".y4m"),
@@ -13,7 +15,7 @@ MOVIES = {
     *(".m2ts", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".dav", ".rm"),
     *(".rmvb", ".gif", ".apng"),
 }
-VIDEOS = MOVIES | ARRAYS | TIFFS  # and any other image that `is_animated`
+VIDEOS = {*MOVIES, *ARRAYS, *TIFFS}  # and any other image that `is_animated`
 # These need their makers' software, or hold arrays with nothing to say which is the video.
 FOREIGN = {
     *(".nd2", ".czi", ".lif", ".oib", ".oir", ".vsi", ".ims", ".dcimg", ".dcm", ".seq", ".cine"),

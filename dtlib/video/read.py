@@ -11,15 +11,15 @@ import numpy as np
 
 from dtlib.core.cache import warn
 from dtlib.core.checks import as_clip, positive, whole_number
-from dtlib.video.formats import FOREIGN, IMAGES, TIFFS, entries, is_animated
+from dtlib.video.formats import ARRAYS, FOREIGN, IMAGES, TIFFS, entries, is_animated
 from dtlib.video.geometry import resize, scaled_shape
-from dtlib.video.stacks import read_mat, read_npy, read_tiff, read_webp
+from dtlib.video.stacks import read_tiff, read_webp
 from dtlib.video.time import FPS, Frame, Stamped, clocked, usual_rate
 
 MAX_BYTES = 2 << 30
 LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601, as FFmpeg weighs red, green and blue
 File = str | os.PathLike[str]
-_STACKS = {".npy": read_npy, ".mat": read_mat} | dict.fromkeys(TIFFS, read_tiff)
+_STACKS = ARRAYS | dict.fromkeys(TIFFS, read_tiff)
 
 
 def read_video(

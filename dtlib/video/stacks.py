@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from dtlib.core.checks import CHANNELS
 from dtlib.core.files import READING_NPY
 from dtlib.video.time import Stamped
 
 BLOCK_VALUES = 1 << 22  # read at a time
-CHANNELS = (1, 3, 4)
 MOST_CHANNELS = 7  # that ImageJ overlays. More are frames, which tifffile calls channels by default
 
 

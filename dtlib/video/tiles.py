@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-RUN = 32  # frames in a run, as in paper B
+RUN = 32  # frames in a data set's tile, as in paper B
 
 Item = TypeVar("Item")
 

@@ -141,6 +141,7 @@ def test_it_works_in_scikit_learn():
         (NEW, ["a", np.nan, "b"], "none missing"),
         (NEW, [0.5, 0.1, 0.2], "continuous"),
         (NEW[0], ["a", "b"], "in a list"),
+        *((np.zeros((2, 32, 32, channels)), ["a", "b"], "in a list") for channels in (1, 3, 4)),
         ([NEW[0], NEW[1] * np.nan], ["a", "b"], "clip 1.*NaN"),
         ([NEW[0], NEW[1][0]], ["a", "b"], "clip 1.*shape"),
     ],

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dtlib.model import features
+from dtlib.model import features, local
 from dtlib.model.features import LENGTH, PARTS, describe, liveliness
 from dtlib.video import generate
 
@@ -67,3 +67,7 @@ def test_a_network_sees_a_grey_frame_and_then_a_coloured_one(monkeypatch):
 def test_bad_windows_are_refused(window, cause):
     with pytest.raises(ValueError, match=cause):
         describe(window)
+
+
+def test_the_scanner_knows_how_many_of_its_features_are_colours():
+    assert len([*local._colours(np.ones((4, 8, 8)), np.ones((2, 4, 8, 8)))]) == local.COLOURS

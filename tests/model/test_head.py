@@ -104,3 +104,8 @@ def test_both_ways_to_shrink_a_discriminant_solve_its_equation(count):
     means, spread = rng.normal(size=(3, 40)), rng.normal(size=(count, 40))
     axes = discriminants._discounted(means, spread, 2.0)
     np.testing.assert_allclose(axes @ (np.eye(40) + spread.T @ spread / 2), means, atol=1e-6)
+
+
+def test_a_camera_that_shows_several_classes_counts_for_each():
+    codes, groups = np.tile([0, 1, 2], 6), np.repeat(range(6), 3)
+    assert head._folds(codes, groups).tolist() == groups.tolist()

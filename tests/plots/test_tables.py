@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtlib.learn.intervals import Interval
 from dtlib.plots import tables
 
 AWKWARD = ["50% $x$ & a_b", "σ = 5, χ², 2×2 ‖ ≥", "[1] *", r"\input{x} ~^#", "火 🔥 дым", "a\n\nb"]
@@ -64,7 +65,9 @@ def test_text_cannot_run_as_latex():
     assert r"\textbackslash{}input\{x\} $-$1" in latex and r"{50\% \& TABLES}" in latex
 
 
-@pytest.mark.parametrize("cell", ["-4.6 to 0.6", "-1.9 (-4.6 to -0.6)", "a-b", -1.5])
+@pytest.mark.parametrize(
+    "cell", [str(Interval(-1.9, -4.6, 0.6)), "-4.6 to 0.6", "-1.9 (-4.6 to -0.6)", "a-b", -1.5]
+)
 def test_csv_leaves_intervals_alone(cell):
     assert tables.csv_text(pd.DataFrame([[cell]])).splitlines()[1] == f"0,{cell}"
 
