@@ -106,7 +106,7 @@ def scanners() -> list[tuple[Scanner, np.ndarray]]:
 
 
 def pasted() -> pd.DataFrame:
-    """Five folds of `wild`: neither a patch nor its hosts are from a training recording."""
+    """Folds of `wild`: neither a patch nor its hosts are from a training recording."""
     wild, rng = dtlib.datasets.load("wild"), np.random.default_rng(17)
     classes, labels = np.unique(wild.labels), ["fire", "smoke", "traffic"]
     clips = cache(lambda v: dtlib.read_video(wild.files[v], colour=True))
@@ -129,8 +129,11 @@ def pasted() -> pd.DataFrame:
                     case = f"found: {name}|{('square', 'wide')[wide]}|{('hard', 'feathered')[soft]}"
                     yield [label], case, hosted(clips(v), label, share, wide, soft)
                 if label == "fire":
-                    still = hosted(clips(v)[25:26], label, share, v % 2, share < 0.1)
-                    yield [label], "alarm: a still picture pasted", still
+                    still, draw = clips(v)[25:26], rng.bit_generator.state
+                    for case, patch in {"a black square": 0 * still, "a still": still}.items():
+                        rng.bit_generator.state = draw  # both get the same hosts and place
+                        trial = hosted(patch, label, share, v % 2, share < 0.1)
+                        yield [label], f"alarm: {case} pasted", trial
 
     rows = []
     for scanner, test in scanners():
