@@ -152,7 +152,8 @@ def colour_statistics(rgb: np.ndarray) -> np.ndarray:
     ):
         signed.append(np.mean(colours * greys, axis=(1, 2, 3)) / (np.mean(greys**2) + 0.01))
         ratios.append((np.abs(colours).mean(axis=(1, 2, 3)) + 0.05) / (np.abs(greys).mean() + 0.05))
-    bins = np.rint(hue * (6 / np.pi)).astype(int).ravel() % 12
+    # Many hues lie at exactly 45°, between two bins, where processors' last digits would decide.
+    bins = np.rint(hue * (6 / np.pi) + 1e-3).astype(int).ravel() % 12
     signed.append(np.bincount(bins, np.minimum(saturation, 0.3).ravel(), 12) * (4 / hue.size))
     values = np.concatenate(signed)
     return np.r_[np.sign(values) * np.sqrt(np.abs(values)), np.log(ratios).ravel() / 3]
