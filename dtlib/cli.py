@@ -25,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: print(f"warning: {text}", file=sys.stderr)
+            if options.get("fps") is not None:  # or each video would be blamed for it
+                import_module("dtlib.core.checks").positive("--fps", options["fps"])
             import_module(f"dtlib.commands.{command}").run(**options)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 141
@@ -73,7 +75,7 @@ def _parser() -> ArgumentParser:
 
     evaluate = command("evaluate", "measure a model on a separate set of labelled videos")
     model = "a file from dtlib train (default: the built-in model of ten textures)"
-    evaluate.add_argument("model", nargs="?", type=Path, metavar="MODEL", help=model)
+    evaluate.usage = "%(prog)s [options] [MODEL] FOLDER"
 
     predict = command("predict", "label videos", "CSV")
     predict.add_argument("--timeline", action="store_true", help="one row for every 32 frames")
@@ -86,9 +88,11 @@ def _parser() -> ArgumentParser:
     detect.add_argument("--label", metavar="NAME", help="look for this class only")
     detect.add_argument("--boxes", type=Path, metavar="MP4", help="write the video with its boxes")
 
+    layout = "one subfolder per class, or a CSV of files and labels"
+    train.add_argument("source", type=Path, metavar="FOLDER", help=layout)
+    both = f"{model}; then {layout}"
+    evaluate.add_argument("inputs", nargs="+", type=Path, metavar="[MODEL] FOLDER", help=both)
     for labelled in (train, evaluate):
-        layout = "one subfolder per class, or a CSV of files and labels"
-        labelled.add_argument("source", type=Path, metavar="FOLDER", help=layout)
         column = "the list's column that names each video's recording, camera or patient"
         labelled.add_argument("--groups", metavar="COLUMN", help=column)
     videos = "a video, a folder of videos or a CSV list"

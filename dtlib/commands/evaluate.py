@@ -15,11 +15,12 @@ from dtlib.model import storage
 from dtlib.model.training import evaluate
 
 
-def run(
-    model: Path | None, source: Path, groups: str | None, fps: float | None, **options: Any
-) -> None:
+def run(inputs: list[Path], groups: str | None, fps: float | None, **options: Any) -> None:
     """Print the accuracy on new recordings, and then name those that the model was trained on."""
-    trained, (paths, labels, names, _) = storage.load(model), list_videos(source, groups)
+    *model, source = inputs
+    if len(model) > 1:
+        raise ValueError(f"expected a model and one folder or list, not {len(inputs)} paths")
+    trained, (paths, labels, names, _) = storage.load(*model), list_videos(source, groups)
     classes = list(map(str, trained.classes))  # a model from Python may have numbers
     if (strange := ~np.isin(as_classes(labels, classes), classes)).all():
         raise ValueError(f"{source} has none of the model's classes: {', '.join(classes)}")

@@ -58,7 +58,7 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
         digest = hashlib.sha256(repr((_source(), fingerprint(key))).encode()).hexdigest()
     except Unknowable:
         return compute()
-    folder = os.environ.get("DTLIB_CACHE") or user_cache_path("dtlib", appauthor=False)
+    folder = os.environ.get("DTLIB_CACHE") or user_folder()
     entry = Path(folder, "arrays", f"{digest}.npz").expanduser()
     unreadable = suppress(OSError, ValueError, EOFError, BadZipFile)
     with unreadable, entry.open("rb") as file, READING_NPY, np.load(file) as stored:
@@ -69,6 +69,11 @@ def remember(key: Any, compute: Callable[[], Sequence[np.ndarray]]) -> Sequence[
         with suppress(OSError), replacing(entry) as draft:  # a read-only home only costs time
             np.savez(draft, *arrays, allow_pickle=False)
     return arrays
+
+
+def user_folder() -> Path:
+    """dtlib's folder in the user's cache."""
+    return user_cache_path("dtlib", appauthor=False)
 
 
 def record(**arrays: Any) -> np.ndarray:

@@ -1,9 +1,14 @@
-"""Exact copies of a video: as files, or as the arrays that are read or computed from them."""
+"""Exact copies of a video: as files, or as the arrays that are read or computed from them.
+
+A listing refuses files that contradict each other, before any is decoded. A model counts copies
+once, and minds only their labels, since two cameras may well give the same black clip.
+"""
 
 import hashlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +38,17 @@ def original_files(paths: Sequence[Path]) -> list[int]:
     return originals(keys[path] for path in paths)
 
 
-def refuse_conflicts(videos: list, firsts: Any, copies: Any, values: list, what: str) -> None:
-    """Refuse a video whose value is not that of its original. Both come as indices."""
-    for pair in zip(firsts, copies, strict=True):
+def distinct(videos: list, positions: Any, firsts: list[int], told: dict[str, list]) -> list[int]:
+    """The originals among `firsts`, which is about the videos at `positions`.
+
+    A copy that differs from its original in what is `told` of it, such as its label, is refused.
+    """
+    for (what, values), (index, first) in product(told.items(), enumerate(firsts)):
+        pair = positions[first], positions[index]
         if values[pair[0]] != values[pair[1]]:
             one, other = (f"{name_of(videos[v], v)} ({values[v]!r})" for v in pair)
             raise ValueError(f"one video has two {what}: {one} and {other}")
+    return sorted(set(firsts))
 
 
 def _content(path: Path, whole: bool) -> Hashable:

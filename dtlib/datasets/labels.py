@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-_NUMBER = re.compile(r"[-+−]?\d*(?:[.,](\d+))?(e[-+]?\d+)? ?%?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*(?:[.,](\d+))?(e[-+]?\d+)? ?%?", re.IGNORECASE)
 
 
 def folded(name: object) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dtlib.datasets.class_folders import labelled_by_folder
 from dtlib.datasets.columns import read_groups, read_labels
 from dtlib.datasets.csv_list import read_list
-from dtlib.datasets.duplicates import original_files, originals, refuse_conflicts
+from dtlib.datasets.duplicates import distinct, original_files, originals
 from dtlib.datasets.labels import check_classes
 
 
@@ -47,10 +47,9 @@ def list_videos(source: str | os.PathLike[str], groups: str | None = None) -> Li
         paths, labels = [row.file for row in rows], read_labels(root, rows)
         names, column = read_groups(root, headings, rows, groups)
     check_classes(labels, source, ", as subfolders of videos or as a CSV list of files and labels")
-    pairs = original_files(paths), range(len(paths))
-    refuse_conflicts(paths, *pairs, labels, f"labels in {source}")
-    if names:
-        refuse_conflicts(paths, *pairs, names, f"values under {column!r} in {source}")
+    told = {f"labels in {source}": labels}
+    told |= {f"values under {column!r} in {source}": names} if names else {}
+    distinct(paths, range(len(paths)), original_files(paths), told)
     kept = sorted(set(originals(map(Path.resolve, paths))))
     names = names and [names[k] for k in kept]
     return Listing([paths[k] for k in kept], [labels[k] for k in kept], names, column)

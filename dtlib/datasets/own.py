@@ -59,8 +59,10 @@ def own_videos(source: Path, tile: int, column: str | None) -> Dataset:
 
 def _recordings(files: list[Path], videos: list[np.ndarray]) -> list[int]:
     """From the whole files, as in training, unless one fails beyond the frames that are used."""
-    found = find_recordings(files, _QUIETLY)
-    return list(found if len(found) == len(files) else find_recordings(videos))
+    try:
+        return list(find_recordings(files, Workers(cache=True)))
+    except ValueError:
+        return list(find_recordings(videos))
 
 
 def _centre(frames: int, rate: float | None, path: Path) -> np.ndarray:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from platformdirs import user_cache_path
-
+from dtlib.core.cache import user_folder
 from dtlib.core.digest import PACKAGE
 from dtlib.core.files import replacing
 from dtlib.core.parallel import progress
@@ -57,7 +56,7 @@ def table(name: str) -> list[RemoteFile]:
 def folders(name: str) -> list[Path]:
     """The folders that may hold a set, in the order of lookup. Downloads land in the last."""
     in_checkout = (CHECKOUT / "pyproject.toml").is_file() and (CHECKOUT / "data").is_dir()
-    own = CHECKOUT / "data" if in_checkout else user_cache_path("dtlib", appauthor=False) / "data"
+    own = CHECKOUT / "data" if in_checkout else user_folder() / "data"
     roots = [os.environ.get("DTLIB_DATA"), own]
     return [Path(root).expanduser().absolute() / name for root in roots if root]
 

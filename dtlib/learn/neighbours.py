@@ -68,6 +68,7 @@ class Nearest(ClassifierMixin, BaseEstimator):
 
     def predict_splits(self, rows: np.ndarray, labels: np.ndarray, splits: list) -> list:
         """The labels of each split's test rows, with each unscaled distance found only once."""
+        rows = np.asarray(rows, float) if callable(self.metric) else rows  # or bytes would wrap
         matrix = distances(rows, rows, self.metric)
         return [_vote(matrix[np.ix_(test, train)], labels[train], self.k) for train, test in splits]
 

@@ -190,9 +190,14 @@ def unseen_video(labels: ArrayLike, videos: ArrayLike) -> Protocol:
     return Protocol("leave one video out", labels, splits, balanced=True, pooled=True)
 
 
+def of_paper(paper: str, labels: ArrayLike, seed: int = 0) -> Protocol:
+    """The protocol of paper "A" (in its Table 4) or of paper "B"."""
+    return k_fold(labels, seed=seed) if paper == "A" else leave_one_out(labels)
+
+
 def published(data: Dataset, paper: str, seed: int = 0) -> Protocol:
-    """The protocol of paper "A" (its Table 4) or "B", unless the set has official splits."""
-    return [*_published(data, seed).values()][0 if paper == "A" else -1]
+    """A set's official splits, or else the protocol of that paper."""
+    return official(data.labels, data.splits) if data.splits else of_paper(paper, data.labels, seed)
 
 
 def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
@@ -205,7 +210,8 @@ def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
     try:
         if data.places is not None and data.places.any():
             found["unseen place"] = unseen_place(data.labels, data.places)
-        found |= _published(data, seed)
+        for paper, name in ("A", "k-fold"), ("B", "leave one out"):
+            found["official splits" if data.splits else name] = published(data, paper, seed)
     except ValueError:
         if not found:
             raise
@@ -225,12 +231,6 @@ def inner_folds(codes: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray
         if np.ptp(dealt[own]) == 0:
             dealt[own[0]] = -1
     return dealt[groups]
-
-
-def _published(data: Dataset, seed: int) -> dict[str, Protocol]:
-    if data.splits:
-        return {"official splits": official(data.labels, data.splits)}
-    return {"k-fold": k_fold(data.labels, seed=seed), "leave one out": leave_one_out(data.labels)}
 
 
 def _testable(

@@ -116,7 +116,10 @@ def liveliness(rows: np.ndarray) -> np.ndarray:
 
 
 def _levelled(window: np.ndarray) -> np.ndarray:
-    """The window as float32, from black at 0 to its brightest, bar a few specks, at 255."""
+    """The window as float32, from black at 0 to its brightest, bar a few specks, at 255.
+
+    Unlike the scales of `video.levels`, this undoes the gain of bytes too, for each window alone.
+    """
     low, high = pixel_range(window)
     black = min(low, 0)
     white = max(float(np.quantile(window[::4, ::2, ::2] * 1.0, 0.999)) - black, (high - black) / 16)

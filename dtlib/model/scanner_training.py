@@ -12,6 +12,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from dtlib.core.cache import record
 from dtlib.core.parallel import Workers
+from dtlib.learn.protocols import inner_folds
 from dtlib.model.augmentation import altered, faked, shrunk
 from dtlib.model.local import COLOURS, SCANNED, STEP, local_features
 from dtlib.model.scanner import Scanner, forward, in_grey_levels, window_scores
@@ -63,14 +64,14 @@ def fit_scanner(videos: Sequence[np.ndarray], codes: np.ndarray, groups: np.ndar
     table = pd.DataFrame({"code": codes, "group": groups, "video": range(len(videos))})
     table = table.assign(record=list(map(list, videos))).explode("record", ignore_index=True)
     table = table.sort_values("code", kind="stable", ignore_index=True)
-    # A class with few recordings leaves out excerpts instead, or nothing if it has just one.
+    # A class with few recordings leaves out excerpts instead.
     few = table.groupby("code").group.transform("nunique") < NETWORKS
-    table["fold"] = np.where(few, table.index, pd.factorize(table.group)[0]) % NETWORKS
-    needed = table.groupby("code").fold.transform("nunique") == 1
+    units = pd.factorize(np.where(few, ~table.index, pd.factorize(table.group)[0]))[0]
+    folds = inner_folds(table.code.to_numpy(), units, NETWORKS)
     networks, peaks = [], np.zeros((len(table), codes.max() + 1))
     for fold in range(NETWORKS):
-        network = _learn(table[(table.fold != fold) | needed], np.random.default_rng(fold))
-        for row, tiles in table.record[table.fold == fold].items():
+        network = _learn(table[folds != fold], np.random.default_rng(fold))
+        for row, tiles in table.record[folds.clip(0) == fold].items():  # every excerpt is scored
             scores = (window_scores(*map(network.classify, tiles[name])) for name in SCALES)
             peaks[row] = np.max([score.max(axis=(0, 1)) for score in scores], axis=0)
         networks.append(list(vars(network).values()))

@@ -16,7 +16,7 @@ from dtlib.core.cache import record
 from dtlib.core.checks import as_videos
 from dtlib.core.parallel import Workers
 from dtlib.datasets import recordings
-from dtlib.datasets.duplicates import original_arrays, refuse_conflicts
+from dtlib.datasets.duplicates import distinct, original_arrays
 from dtlib.datasets.labels import as_classes, as_groups, check_classes, refuse_measurements
 from dtlib.learn.protocols import grouped_folds
 from dtlib.model.features import describe, liveliness
@@ -103,8 +103,9 @@ class Examples(Described):
         check_classes(labels.tolist(), "the training set")
         chosen = _balanced(labels, MOST_WINDOWS)
         super().__init__([videos[v] for v in chosen], network, workers, fps)
-        kept = _distinct(videos, labels, chosen[self.positions], self.features)
-        self.positions, self.features = chosen[self.positions[kept]], self.features[kept]
+        positions, firsts = chosen[self.positions], original_arrays(self.features)
+        kept = distinct(videos, positions, firsts, {"labels": labels.tolist()})
+        self.positions, self.features = positions[kept], self.features[kept]
         self.labels, self.sketches = labels[self.positions], self.sketches[kept]
         self.slow = self.slow[kept]
         self.names = None if names is None else names[self.positions]
@@ -152,14 +153,14 @@ def evaluate(
     videos, labels, groups = _labelled(X, y, groups)
     found = _readable(workers.each(partial(_judged, model, fps), videos))
     positions, records = np.array(list(found)), np.array(list(found.values()))
-    kept = _distinct(videos, labels, positions, records)
+    truth = as_classes(labels.tolist(), model.classes.tolist())
+    kept = distinct(videos, positions, original_arrays(records), {"labels": truth})
     positions, records = positions[kept], records[kept]
     sketches, verdict = records["sketch"], model.verdict(records["evidence"])
     names = None if groups is None else groups[positions]
     units = recordings.link(sketches) if names is None else names
     seen = recordings.known(sketches, names, model.recordings)
-    truth = pd.Series(as_classes(labels.tolist(), model.classes.tolist()))[positions]
-    columns = truth, *verdict, units, ~np.isin(units, units[seen])
+    columns = pd.Series(truth)[positions], *verdict, units, ~np.isin(units, units[seen])
     return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), positions)
 
 
@@ -173,13 +174,6 @@ def _described(working: Format, network: str | None, fps: float | None, video: A
 def _judged(model: Model, fps: float | None, video: Any) -> np.ndarray:
     windows = sample(video, model.format, fps)  # as in training, so that a file matches itself
     return record(evidence=model.pooled(video, fps, windows), sketch=recordings.sketch(windows))
-
-
-def _distinct(videos: list, labels: np.ndarray, positions: np.ndarray, results: Any) -> np.ndarray:
-    """Which `results`, of the videos at `positions`, are not those of an earlier one's copy."""
-    firsts = original_arrays(results)
-    refuse_conflicts(videos, positions[firsts], positions, labels.tolist(), "labels")
-    return np.unique(firsts)
 
 
 def _lively(windows: np.ndarray) -> np.ndarray:
@@ -218,6 +212,6 @@ def _column(name: str, values: ArrayLike | None, count: int) -> np.ndarray:
     if len(cells) != count:
         raise ValueError(f"there are {count} videos, but {len(cells)} {name}")
     column = np.array(cells)
-    if column.dtype == object or column.tolist() != cells:
+    if column.dtype == object or column.tolist() != cells or {np.inf, -np.inf} & {*cells}:
         raise ValueError(f"{name} must be all text or all numbers, with none missing")
     return column

@@ -22,7 +22,9 @@ from dtlib.study.densities import CRITERIA, subband_misfits
 from dtlib.study.disturbances import disturbed
 from dtlib.study.walk_tables import walk_methods, walks
 from dtlib.study.wavelet_tables import BY_STATISTIC, DEPTHS, effects, wavelet_methods
+from dtlib.walks.graph import MEMORIES
 from dtlib.walks.signature import walk_names, walk_signature
+from dtlib.wavelets import LEVELS
 
 # Each reading's classifier for paper A's graph methods and for paper B's signatures; its seed.
 _USUAL = RIVALS["DPS walks"].classifier, RIVALS["DT-CWT Gumbel, KL"].classifier
@@ -86,7 +88,8 @@ def _walks(data: Dataset, network: str | None, seed: int) -> Iterator[Finding]:
             ("A2", "over min"): full - s["min"],
             ("A2", "over max"): full - s["max"],
             ("A3", "gain"): full - s["to 0"],
-            ("A3", "levelling"): (s["to 3"] - s["to 0"]) / 3 - (full - s["to 3"]) / 5,
+            ("A3", "levelling"): (s["to 3"] - s["to 0"]) / 3
+            - (full - s["to 3"]) / len(MEMORIES[4:]),
             ("A4a", "walks"): full - s["CNDT-style"],
             ("A4b", "walks"): full - s["DPSW-TOP-style"],
             ("A5", "LBP-TOP"): s["LBP-TOP"] - full,
@@ -113,8 +116,8 @@ def _wavelets(data: Dataset, seed: int) -> Iterator[Finding]:
         s = contest.draws
         gains = {n: effects({name: s[m, name] for m, name in rows if m == n}) for n in DEPTHS}
         leads = {
-            ("B2", "DT-CWT"): gains[2][0],
-            ("B3", "Gumbel"): gains[2][1],
+            ("B2", "DT-CWT"): gains[LEVELS][0],
+            ("B3", "Gumbel"): gains[LEVELS][1],
             **{("B4", f"levels: {n}"): gains[n][1] for n in DEPTHS},
             ("B5a", "medians"): s["median"] - s["minimum"],
         }

@@ -9,7 +9,7 @@ import numpy as np
 from dtlib import datasets
 from dtlib.compare.methods import RIVALS, Method
 from dtlib.learn.neighbours import Nearest
-from dtlib.learn.protocols import Protocol, k_fold, random_halves
+from dtlib.learn.protocols import Protocol, k_fold, of_paper, random_halves
 from dtlib.rivals import dpsw_top, network_features
 from dtlib.walks.graph import BINS, MEMORIES, RULES
 from dtlib.walks.signature import walk_names, walk_signature
@@ -96,7 +96,8 @@ def _all_walks(clip: np.ndarray) -> np.ndarray:
 def _table(number: int, data: datasets.Dataset, labels: np.ndarray, seed: int) -> Table:
     if number in (2, 3):
         return Table(data, random_halves(labels, seed=seed), TABLE_BINS[number])
-    return Table(data, k_fold(labels, 4 if number == 1 else 10, seed=seed), TABLE_BINS[number])
+    folds = k_fold(labels, 4, seed=seed) if number == 1 else of_paper("A", labels, seed)
+    return Table(data, folds, TABLE_BINS[number])
 
 
 def _halves_without_largest(labels: np.ndarray, seed: int) -> Protocol:

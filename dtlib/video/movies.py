@@ -40,7 +40,7 @@ def read_movie(
         if rough:  # deblocking the frames that no other refers to takes a seventh of the time
             codec.options = {"skip_loop_filter": "noref"}
         if near:
-            container.seek((container.start_time or 0) + round(near * av.time_base))
+            _seek(container, near)
         decoded = _decode(container, track, whole, lost)
         first = next(decoded, None)
         if near:  # the first packets may refer to frames that were skipped
@@ -77,7 +77,7 @@ def entry_points(path: Path, most: int, least_seconds: float) -> list[float]:
     with suppress(av.FFmpegError, OSError, ValueError), _opened(path) as (container, _):
         if (seconds := (container.duration or 0) / av.time_base) > least_seconds:
             for near in np.linspace(0, seconds - 5, most).tolist():
-                container.seek((container.start_time or 0) + round(near * av.time_base))
+                _seek(container, near)
                 packets = container.demux(container.streams.video)
                 found.setdefault(next((p.pos for p in packets if p.is_keyframe), None), near)
     return [near for place, near in found.items() if place is not None]
@@ -98,6 +98,10 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             if not tracks or container.format.name == "tty":  # FFmpeg offers to draw plain text
                 raise ValueError("the file has no video track")
             yield container, max(tracks, key=lambda track: default in track.disposition)
+
+
+def _seek(container: InputContainer, seconds: float) -> None:
+    container.seek((container.start_time or 0) + round(seconds * av.time_base))
 
 
 def _tick(container: InputContainer, track: av.VideoStream) -> float:

@@ -76,7 +76,7 @@ def test_evaluate_counts_apart_what_was_in_training_and_what_the_model_lacks(cap
     capsys.readouterr()
     others = [clips[0][:, ::1] // 2, *clips[9:], np.zeros_like(clips[0])]
     truth = ["Flames", *map(str.capitalize, labels[9:]), "night"]
-    assert main(["evaluate", "model.npz", listed("b", others, label=truth)]) == 0
+    assert main(["evaluate", "model.npz", "-j1", listed("b", others, label=truth)]) == 0
     out = capsys.readouterr().out
     assert accuracies(out) == [
         ("new recordings", 100, 6),
@@ -97,3 +97,9 @@ def test_evaluate_keeps_apart_classes_that_differ_only_in_case(tmp_path, capsys)
     capsys.readouterr()
     assert main(["evaluate", "model.npz", "set"]) == 0
     assert "100.0% (2 of 2" in capsys.readouterr().out
+
+
+def test_a_bad_rate_is_not_blamed_on_the_videos(capsys):
+    clips, labels = takes(2)
+    assert main(["train", listed("a", clips, label=labels), "--fps", "0"]) == 1
+    assert capsys.readouterr().err == "dtlib train: --fps must be a positive number, not 0.0\n"

@@ -85,7 +85,14 @@ def test_measurements_are_not_classes(write, labels):
 
 
 @pytest.mark.parametrize(
-    "labels", [["1", "2", "007", "3.0"], ["0.5", "1.5"], ["0,5", "1", "1,5"] * 2, ["v1.5", "2.5"]]
+    "labels",
+    [
+        ["1", "2", "007", "3.0"],
+        ["0.5", "1.5"],
+        ["0,5", "1", "1,5"] * 2,
+        ["v1.5", "2.5"],
+        ["E1", "E2", "E3"],
+    ],
 )
 def test_numbers_may_name_classes(write, labels):
     assert list_videos(write({"label": labels})).labels == labels

@@ -35,7 +35,7 @@ def test_lookup_goes_from_the_named_folder_to_the_project_to_the_web(server, bar
 
 def test_an_installed_package_downloads_into_the_users_cache(server, tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "CHECKOUT", tmp_path / "site-packages")
-    monkeypatch.setattr(sources, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(sources, "user_folder", lambda: tmp_path / "cache")
     assert sources.locate("set", ROWS) == tmp_path / "cache" / "data" / "set"
 
 

@@ -68,3 +68,9 @@ def test_tuned_models_learn_and_never_see_other_test_rows(classifier):
     clean, other = (protocol.evaluate(classifier, rows) for rows in (ROWS, spoilt))
     assert clean.percent > 70
     np.testing.assert_array_equal(clean.predicted[:20], other.predicted[:20])
+
+
+def test_the_shortcut_hands_a_metric_floats():
+    nearest = Nearest(lambda a, b: np.abs(a[:, None] - b).sum(axis=2))
+    protocol = protocols.official(["a", "b", "a"], [([0, 1], [2])])
+    assert protocol.evaluate(nearest, np.uint8([[11], [0], [10]])).percent == 100

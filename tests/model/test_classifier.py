@@ -139,6 +139,7 @@ def test_it_works_in_scikit_learn():
         (NEW, ["a", "b"], "3 videos, but 2 labels"),
         (NEW, ["a", None, "b"], "none missing"),
         (NEW, ["a", np.nan, "b"], "none missing"),
+        (NEW, [1, np.inf, 2], "none missing"),
         (NEW, [0.5, 0.1, 0.2], "continuous"),
         (NEW[0], ["a", "b"], "in a list"),
         *((np.zeros((2, 32, 32, channels)), ["a", "b"], "in a list") for channels in (1, 3, 4)),

@@ -77,7 +77,10 @@ def test_copies_count_once_and_may_not_have_two_labels():
     assert table.index.tolist() == [0, *range(2, 7)] and table.truth.tolist() == labels
     with pytest.raises(ValueError, match=r"clip 0 \('rain'\) and clip 1 \('flames'\)"):
         TextureClassifier().fit(clips[:1] + clips, ["rain", *labels])
-    assert load_model().evaluate(clips[:1] + clips[:2], ["a"] * 3).index.tolist() == [0, 2]
+    assert load_model().evaluate(clips[:1] + clips[:2], ["fire", "Fire", "a"]).index.tolist() == [
+        0,
+        2,
+    ]
 
 
 def test_a_class_may_be_named_in_another_case():
