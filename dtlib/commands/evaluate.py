@@ -21,13 +21,14 @@ def run(inputs: list[Path], groups: str | None, fps: float | None, **options: An
     if len(model) > 1:
         raise ValueError(f"expected a model and one folder or list, not {len(inputs)} paths")
     trained, (paths, labels, names, _) = storage.load(*model), list_videos(source, groups)
-    classes = list(map(str, trained.classes))  # a model from Python may have numbers
-    if (strange := ~np.isin(as_classes(labels, classes), classes)).all():
-        raise ValueError(f"{source} has none of the model's classes: {', '.join(classes)}")
+    classes = trained.classes.tolist()  # a model from Python may have numbers
+    if (strange := np.array([x not in classes for x in as_classes(labels, classes)])).all():
+        wanted = ", ".join(map(str, classes))
+        raise ValueError(f"{source} has none of the model's classes: {wanted}")
     with working(**options) as workers:
         table = evaluate(trained, paths, labels, names, workers, fps)
         table = table.astype({"truth": str, "label": str})
-        others, table = (table[strange[table.index] == wanted] for wanted in (True, False))
+        others, table = (table[strange[table.index] == flag] for flag in (True, False))
         known = table[~table.new_recording]
         print_accuracy(table[table.new_recording], "new recordings")
         if not trained.recordings.size:

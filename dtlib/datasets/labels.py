@@ -9,7 +9,8 @@ _NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*(?:[.,](\d+))?(e[-+]?\d+)? ?%?", re
 
 
 def folded(name: object) -> str:
-    """A name in one letter case, with single spaces."""
+    """A name in one letter case, with single spaces. The number 1.0 is "1"."""
+    name = int(name) if isinstance(name, float) and name.is_integer() else name
     return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 
@@ -34,6 +35,8 @@ def as_classes(labels: list, classes: list) -> list:
 
     >>> as_classes(["FIRE", "aa", "7", "snow"], ["fire", "Aa", "aa", 7])
     ['fire', 'aa', 7, 'snow']
+    >>> as_classes(["1", 0], [0.0, 1.0])
+    [1.0, 0.0]
     """
     exact, loose = {str(name): name for name in classes}, spelt_as(classes, labels)
     return [exact.get(str(label), name) for label, name in zip(labels, loose, strict=True)]

@@ -207,9 +207,10 @@ def protocols_for(data: Dataset, seed: int = 0) -> dict[str, Protocol]:
         with suppress(ValueError):  # no class has a second recording
             name = "unseen video" if data.grouped else "unseen file"
             found[name] = grouped_folds(data.kinds, data.groups, repeats=4, seed=seed)
-    try:
-        if data.places is not None and data.places.any():
+    if data.places is not None and data.places.any():
+        with suppress(ValueError):
             found["unseen place"] = unseen_place(data.labels, data.places)
+    try:
         for paper, name in ("A", "k-fold"), ("B", "leave one out"):
             found["official splits" if data.splits else name] = published(data, paper, seed)
     except ValueError:

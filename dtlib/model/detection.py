@@ -52,12 +52,13 @@ class _Track:
 
 def wanted(model: Model, label: Any) -> list[int]:
     """The number of the class `label`, or those of all, if the model can find events."""
-    names = list(map(str, model.classes))
+    names = model.classes.tolist()
     if model.scanner is None:
         raise ValueError("a model from an earlier dtlib cannot find events: train it again")
     chosen = names if label is None else as_classes([label], names)
     if chosen[0] not in names:
-        raise ValueError(f"the model has no class {label!r}: its classes are {', '.join(names)}")
+        known = ", ".join(map(str, names))
+        raise ValueError(f"the model has no class {label!r}: its classes are {known}")
     return [*map(names.index, chosen)]
 
 

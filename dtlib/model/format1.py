@@ -21,7 +21,7 @@ from dtlib.model.trained import Model
 from dtlib.rivals import lbp_top, network_features
 from dtlib.video import resize, timed_frames
 from dtlib.video.read import LUMA, frame_shape
-from dtlib.video.time import FPS, SPAN, at_rate
+from dtlib.video.time import SPAN, at_rate
 from dtlib.video.windows import Window, cut, measure, ticks
 from dtlib.walks import walk_signature
 from dtlib.wavelets import signature_and_magnitudes, subband_directions
@@ -84,7 +84,7 @@ class TileModel(Model):
             clip = as_clip(video, colour=True)
             return cut(ticks(clip @ LUMA if clip.ndim == 4 else clip, side, None, fps), RUN)
         shape = frame_shape(video, side)
-        frames = timed_frames(video, fps=fps or FPS)  # FFmpeg would scale a little differently
+        frames = timed_frames(video, fps=fps or 25)  # FFmpeg would scale a little differently
         small = (frame._replace(pixels=resize(frame.pixels[None], shape)[0]) for frame in frames)
         return cut(at_rate(small, None), RUN)
 
@@ -161,7 +161,7 @@ def _cover(clip: np.ndarray, side: int = TILE, counts: Sequence[int] = ()) -> li
 
 def _subband_ratios(clip: np.ndarray) -> np.ndarray:
     """Log ratios of Gumbel fits, mean magnitudes and their spreads, as (level, statistic, band)."""
-    gumbels, subbands = signature_and_magnitudes(clip, 3)
+    gumbels, subbands = signature_and_magnitudes(clip, 3, filters="kingsbury")
     levels = []
     for fits, magnitudes in zip(gumbels.reshape(3, -1, 2), subbands, strict=True):
         bands = np.moveaxis(magnitudes, -1, 0)

@@ -77,10 +77,9 @@ class Model:
     def scanned(self, video: Any, fps: float | None) -> Iterator[Step]:
         """The scanner's steps through a video."""
         assert self.scanner
-        tally = np.zeros(2)  # as evidence ends
-        for step in progress(
-            "scan", self.scanner.scan(video, self.format.rate, fps), unit=" steps"
-        ):
+        steps = self.scanner.scan(video, self.format.rate, fps)
+        tally = np.zeros(2)  # the slow steps and all steps, as in evidence's last two columns
+        for step in progress("scan", steps, unit=" steps"):
             tally += step.slow, 1
             yield step
         self._warn_if_slow(video, tally)

@@ -68,7 +68,7 @@ def tilings(data: str | None = None, groups: str | None = None) -> dict[int, Dat
 
     The small tiles are left out if there would be more than `MOST_TILES`.
     """
-    middle = choose(data, "scenes30", groups=groups)
+    middle = choose(data, "scenes30", 64, groups)
     sides = [128, 32] if 4 * len(middle.clips) <= MOST_TILES else [128]
     sets = {64: middle}
     for side in sides if middle.places is not None else ():
